@@ -1,0 +1,49 @@
+// Finite texels in their stored form, from a chunk that `src/gpu/upload.rs` packed.
+
+// Offsets and strides are in bytes.
+struct Header {
+    start: vec2u,
+    end: vec2u,
+    first_tile: vec2u,
+    layer: u32,
+    encoding: u32,
+    offset: u32,
+    texel_stride: u32,
+    row_stride: u32,
+    channel_stride: u32,
+}
+
+// Two views of one buffer, which starts with a header for each region.
+@group(1) @binding(0) var<storage> headers: array<Header>;
+@group(1) @binding(1) var<storage> words: array<u32>;
+
+var<private> header: Header;
+
+fn open_window(region: u32) -> Window {
+    header = headers[region];
+    return Window(header.layer, header.start, header.end, header.first_tile);
+}
+
+// The word that holds a byte, shifted so that the byte is lowest.
+fn bits_at(byte: u32) -> u32 {
+    return words[byte / 4] >> (byte % 4 * 8);
+}
+
+fn load(layer: u32, at: vec2u) -> vec4f {
+    let within = at - header.start;
+    let first = header.offset + within.y * header.row_stride + within.x * header.texel_stride;
+    let stride = header.channel_stride;
+    let bits = vec3(bits_at(first), bits_at(first + stride), bits_at(first + 2 * stride));
+    if header.encoding == RGBE {
+        let scale = bitcast<f32>((max(bits_at(first + 3 * stride) & 0xff, 1) - 1) << 23);
+        return vec4(vec3f(bits & vec3(0xff)) / 256.0 * scale, 0.0);
+    }
+    if header.encoding == HALF {
+        // Not unpack2x16float, which may flush subnormal halves to zero.
+        let magnitude = bits & vec3(0x7fff);
+        let normal = bitcast<vec3f>((magnitude << vec3(13)) + (112u << 23));
+        let value = select(normal, vec3f(magnitude) / 16777216.0, magnitude < vec3(0x400));
+        return vec4(select(value, -value, (bits & vec3(0x8000)) != vec3(0)), 0.0);
+    }
+    return vec4(bitcast<vec3f>(bits), 0.0);
+}

@@ -1,0 +1,187 @@
+//! Where each texel looks, and how much of the sphere it covers.
+//!
+//! Cube faces follow Vulkan, OpenGL, Direct3D and KTX. Unfolded, with each face's rightward axis:
+//!
+//! ```text
+//!          ┌───────┐
+//!          │+Y  →+x│
+//!  ┌───────┼───────┼───────┬───────┐
+//!  │-X  →+z│+Z  →+x│+X  →-z│-Z  →-x│    ↓ -y
+//!  └───────┼───────┼───────┴───────┘
+//!          │-Y  →+x│
+//!          └───────┘
+//! ```
+//!
+//! A panorama reads like the middle row: +Y on top, +Z in the centre, +X three quarters across.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::{DMat3, DVec3};
+
+use crate::{Error, Result};
+
+/// The faces' names, in order.
+pub(crate) const FACE_NAMES: [&str; 6] = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"];
+
+/// Each face's rightward, downward and outward axes.
+const FACES: [DMat3; 6] = [
+    DMat3::from_cols(DVec3::NEG_Z, DVec3::NEG_Y, DVec3::X),
+    DMat3::from_cols(DVec3::Z, DVec3::NEG_Y, DVec3::NEG_X),
+    DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::Y),
+    DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::NEG_Y),
+    DMat3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::Z),
+    DMat3::from_cols(DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z),
+];
+
+/// The longest side of a face, and the greatest height of a panorama.
+const MAX_SIDE: usize = 32768;
+
+/// The two ways of mapping the sphere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "io", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Kind {
+    /// Six square faces, in the order +X -X +Y -Y +Z -Z.
+    Cube,
+    /// One equirectangular (latitude-longitude) image.
+    Panorama,
+}
+
+/// A map from texels to the sphere: six cube faces or one panorama, of a given size.
+///
+/// ```
+/// let chart = shproj::Chart::cube(3)?;
+/// assert_eq!(chart.direction(0, 1, 1), shproj::glam::DVec3::X);
+/// # Ok::<(), shproj::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Chart {
+    kind: Kind,
+    width: usize,
+    height: usize,
+    /// The faces that are stored turned by 180°.
+    turned: [bool; 6],
+}
+
+impl Chart {
+    /// Six faces of `size` x `size` texels, from 1 to 32768.
+    pub fn cube(size: usize) -> Result<Self> {
+        Self::new(Kind::Cube, size, size, MAX_SIDE)
+    }
+
+    /// A panorama of up to 65536 x 32768 texels. It spans the whole sphere, whatever its shape.
+    pub fn panorama(width: usize, height: usize) -> Result<Self> {
+        Self::new(Kind::Panorama, width, height, 2 * MAX_SIDE)
+    }
+
+    fn new(kind: Kind, width: usize, height: usize, max_width: usize) -> Result<Self> {
+        if !(1..=max_width).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
+            let name = if kind == Kind::Cube { "face" } else { "panorama" };
+            return Err(Error::Layout(format!(
+                "a {name} of {width}x{height} is outside the limits, 1x1 to {max_width}x{MAX_SIDE}; resize it"
+            )));
+        }
+        Ok(Self { kind, width, height, turned: [false; 6] })
+    }
+
+    pub(crate) fn with_turned(self, turned: [bool; 6]) -> Self {
+        Self { turned, ..self }
+    }
+
+    /// Cube or panorama.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The width of the panorama or of one face.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The height of the panorama or of one face.
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    /// 6 for a cube, 1 for a panorama.
+    pub fn faces(&self) -> usize {
+        if self.kind == Kind::Cube { 6 } else { 1 }
+    }
+
+    /// The number of texels on the sphere.
+    pub fn texels(&self) -> u64 {
+        self.faces() as u64 * self.width as u64 * self.height as u64
+    }
+
+    /// The unit direction through the centre of the texel in column `x` and row `y`, from the top left.
+    ///
+    /// # Panics
+    /// If a cube is asked for a face above 5.
+    pub fn direction(&self, face: usize, x: usize, y: usize) -> DVec3 {
+        let (s, t) = (centre(x, self.width), centre(y, self.height));
+        match self.kind {
+            Kind::Cube => (self.axes(face) * DVec3::new(s, t, 1.0)).normalize(),
+            Kind::Panorama => {
+                let ((east, north), (down, out)) = (azimuth(s).sin_cos(), depression(t).sin_cos());
+                DVec3::new(out * east, -down, out * north)
+            }
+        }
+    }
+
+    /// The exact solid angle of a texel, on any face, in steradians.
+    pub fn solid_angle(&self, x: usize, y: usize) -> f64 {
+        match self.kind {
+            Kind::Cube => self.face_solid_angle(centre(x, self.width), centre(y, self.height)),
+            Kind::Panorama => self.column_measure() * self.row_measure(y),
+        }
+    }
+
+    /// A face's rightward, downward and outward axes, as it is stored.
+    pub(crate) fn axes(&self, face: usize) -> DMat3 {
+        let sign = if self.turned[face] { -1.0 } else { 1.0 };
+        FACES[face] * DMat3::from_diagonal(DVec3::new(sign, sign, 1.0))
+    }
+
+    /// A column's width: in the face's plane, or in radians around a panorama.
+    pub(crate) fn column_measure(&self) -> f64 {
+        (if self.kind == Kind::Cube { 2.0 } else { TAU }) / self.width as f64
+    }
+
+    /// A row's height: in the face's plane, or along a panorama's y axis.
+    pub(crate) fn row_measure(&self, y: usize) -> f64 {
+        let rows = self.height as f64;
+        match self.kind {
+            Kind::Cube => 2.0 / rows,
+            Kind::Panorama => 2.0 * depression(centre(y, self.height)).cos() * (PI / (2.0 * rows)).sin(),
+        }
+    }
+
+    /// The solid angle of a texel-sized square about (s, t) on a face.
+    ///
+    /// It is the sum of two triangles by Van Oosterom and Strackee's formula, which does not cancel
+    /// on large faces as the difference of four arctangents does.
+    pub(crate) fn face_solid_angle(&self, s: f64, t: f64) -> f64 {
+        let half = self.column_measure() / 2.0;
+        let corner = |i: f64, j: f64| DVec3::new(s + i * half, t + j * half, 1.0);
+        let triangle = |a: DVec3, b: DVec3, c: DVec3| {
+            let (la, lb, lc) = (a.length(), b.length(), c.length());
+            2.0 * (4.0 * half * half).atan2(la * lb * lc + a.dot(b) * lc + b.dot(c) * la + c.dot(a) * lb)
+        };
+        let (first, last) = (corner(-1.0, -1.0), corner(1.0, 1.0));
+        triangle(first, corner(1.0, -1.0), last) + triangle(first, corner(-1.0, 1.0), last)
+    }
+}
+
+/// The centre of texel `i` of `texels`, on an axis that runs from -1 to 1.
+pub(crate) fn centre(i: usize, texels: usize) -> f64 {
+    ((2 * i + 1) as f64 - texels as f64) / texels as f64
+}
+
+/// A panorama column's angle from +Z towards +X.
+pub(crate) fn azimuth(s: f64) -> f64 {
+    PI * s
+}
+
+/// A panorama row's angle below the horizon.
+pub(crate) fn depression(t: f64) -> f64 {
+    PI / 2.0 * t
+}

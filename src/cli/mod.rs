@@ -1,0 +1,43 @@
+//! The command line: one file for each command.
+
+mod adapters;
+mod compare;
+mod console;
+mod failure;
+mod options;
+mod output;
+mod project;
+
+use clap::{Parser, Subcommand};
+
+use console::Console;
+use failure::Result;
+
+/// Projects HDR cubemaps and panoramas onto real spherical harmonics.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print nothing on stderr but errors.
+    #[arg(short, long, global = true, display_order = 100)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Project(project::Project),
+    Compare(compare::Compare),
+    Adapters(adapters::Adapters),
+}
+
+impl Cli {
+    pub fn run(self) -> Result {
+        let console = Console::new(self.quiet);
+        match self.command {
+            Command::Project(command) => command.run(&console),
+            Command::Compare(command) => command.run(&console),
+            Command::Adapters(command) => command.run(),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! One pass over an environment's texels: read in order, worked on in parallel, merged in order.
+
+use super::non_finite::Flaws;
+use super::{Band, Environment, NonFinite, Pending};
+use crate::layout::Cell;
+use crate::parallel::in_order;
+use crate::{Error, Fault, Image, Result};
+
+/// A rectangle of one face of the chart.
+pub(crate) struct Region<'a> {
+    pub face: usize,
+    pub x: usize,
+    pub y: usize,
+    pub image: Image<'a>,
+}
+
+/// How much a backend likes to be given at once. It must not depend on the number of threads.
+#[derive(Clone, Copy)]
+pub(crate) struct BandSize {
+    pub texels: usize,
+    /// Bands are a multiple of this many rows, where the file's own blocks allow.
+    pub rows: usize,
+}
+
+impl Environment<'_> {
+    /// Calls `work` on the regions of each band, and `merge` on the results in a fixed order.
+    ///
+    /// `work` returns `None` if it met a NaN or an infinity, which most backends learn for free from
+    /// their sums. Only then is the band searched, repaired and offered again.
+    pub(crate) fn stream<T>(
+        &self,
+        size: BandSize,
+        work: impl Fn(&[Region]) -> Option<T> + Sync,
+        mut merge: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        let bands = self.parts.iter().enumerate().flat_map(|(part, (source, _))| {
+            let rows = (size.texels / source.picture.size()[0]).max(1).next_multiple_of(size.rows);
+            let bands = source.picture.bands(rows).unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault))));
+            bands.map(move |band| (part, band))
+        });
+        let work_on_band = |(part, band): (usize, Result<Pending, Fault>)| {
+            let (source, cells) = &self.parts[part];
+            let band = band.and_then(|finish| finish()).map_err(|fault| fault.in_file(source.name(None)))?;
+            let mut regions: Vec<_> = cells.iter().filter_map(|cell| self.cut(&band, cell)).collect();
+            let mut flaws = Flaws::default();
+            let result = work(&regions).or_else(|| {
+                flaws = self.repair(part, &mut regions);
+                work(&regions)
+            });
+            let texels = regions.iter().map(|region| (region.image.width * region.image.height) as u64).sum();
+            Ok((result.ok_or(Error::Overflow)?, flaws, texels))
+        };
+        let mut flaws = Flaws::default();
+        in_order(bands, work_on_band, |(result, more_flaws, texels)| {
+            flaws.include(more_flaws);
+            self.progress.iter().for_each(|progress| progress(texels));
+            merge(result)
+        })?;
+        match flaws.first {
+            Some([part, y, x]) if self.non_finite == NonFinite::Error => {
+                let image = self.parts[part].0.name((self.parts.len() > 1).then_some(part));
+                Err(Error::NonFinite { count: flaws.count, image, x, y })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The part of `band` that lies in `cell`.
+    fn cut<'b>(&self, band: &'b Band, cell: &Cell) -> Option<Region<'b>> {
+        let columns = band.x.max(cell.x)..(band.x + band.image.width).min(cell.x + self.chart.width());
+        let rows = band.y.max(cell.y)..(band.y + band.image.height).min(cell.y + self.chart.height());
+        (!columns.is_empty() && !rows.is_empty()).then(|| Region {
+            face: cell.face,
+            x: columns.start - cell.x,
+            y: rows.start - cell.y,
+            image: band.image.crop([columns.start - band.x, rows.start - band.y], [columns.len(), rows.len()]),
+        })
+    }
+
+    fn repair(&self, part: usize, regions: &mut [Region]) -> Flaws {
+        let mut flaws = Flaws::default();
+        for cell in &self.parts[part].1 {
+            for region in regions.iter_mut().filter(|region| region.face == cell.face) {
+                let (left, top) = (cell.x + region.x, cell.y + region.y);
+                let found = |x, y| flaws.include(Flaws { count: 1, first: Some([part, top + y, left + x]) });
+                region.image = self.non_finite.repair(&region.image, found);
+            }
+        }
+        flaws
+    }
+}

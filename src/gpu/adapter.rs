@@ -1,0 +1,61 @@
+//! Finding and opening GPUs.
+
+use pollster::block_on;
+use wgpu::DeviceType;
+
+use super::failure;
+use crate::{Error, Result};
+
+/// The adapters that wgpu sees, best first: discrete, integrated, virtual, then software.
+///
+/// The `WGPU_BACKEND` environment variable narrows the search to one graphics API.
+///
+/// ```no_run
+/// for adapter in shproj::gpu::adapters() {
+///     println!("{}", adapter.get_info().name);
+/// }
+/// ```
+pub fn adapters() -> Vec<wgpu::Adapter> {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu => 2,
+        DeviceType::Other => 3,
+        DeviceType::Cpu => 4,
+    });
+    adapters
+}
+
+/// The adapter with this number in [`adapters`], or with this in its name; with no choice, the best.
+pub(super) fn find(choice: Option<&str>) -> Result<wgpu::Adapter> {
+    let mut adapters = adapters();
+    let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    if adapters.is_empty() {
+        return Err(Error::NoAdapter(
+            "no GPU adapter was found; install a Vulkan, Metal or Direct3D 12 driver, or use another backend".into(),
+        ));
+    }
+    let choice = choice.unwrap_or("0");
+    let by_number = choice.parse().ok().filter(|&number| number < adapters.len());
+    // A single digit is always a number: "1" must not pick the only adapter because it is an H100.
+    let is_named = |name: &String| choice.len() > 1 && name.to_lowercase().contains(&choice.to_lowercase());
+    let found = by_number.or_else(|| names.iter().position(is_named)).ok_or_else(|| {
+        let known: Vec<_> = names.iter().enumerate().map(|(number, name)| format!("{number} ({name})")).collect();
+        Error::NoAdapter(format!("no adapter matches '{choice}'; choose from {}", known.join(", ")))
+    })?;
+    Ok(adapters.swap_remove(found))
+}
+
+/// A device with all of the adapter's limits, and subgroups if it has them.
+pub(super) fn open(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu::Queue)> {
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("shproj"),
+        required_features: adapter.features() & wgpu::Features::SUBGROUP,
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    };
+    block_on(adapter.request_device(&descriptor)).map_err(failure)
+}

@@ -1,0 +1,132 @@
+//! The `gpu` backend: environments from files or host memory.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use wgpu::BufferUsages;
+
+use super::kernels::{Job, Kernels, Sampling, Scratch};
+use super::read_back::{self, Probe};
+use super::source::Loader;
+use super::upload::{Chunk, Pool};
+use super::{adapter, buffer, failure};
+use crate::environment::{BandSize, Region};
+use crate::{Chart, Environment, Result, Sh};
+
+/// Large enough that the cost of a submit is small beside that of the copy.
+const BAND: BandSize = BandSize { texels: 1 << 21, rows: 8 };
+/// Submits in flight, which bounds the staging memory.
+const IN_FLIGHT: usize = 2;
+
+/// An open GPU, which projects environments from files or memory. Keep it: opening is slow.
+///
+/// ```no_run
+/// use shproj::{Projector, gpu::Gpu};
+///
+/// let projector = Projector::on_gpu(Gpu::open(Some("nvidia"))?);
+/// # Ok::<(), shproj::Error>(())
+/// ```
+pub struct Gpu {
+    kernels: Kernels,
+    queue: wgpu::Queue,
+    pool: Pool,
+    /// The first error of a device that we opened. wgpu would otherwise panic.
+    error: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the adapter with this number in [`adapters`](super::adapters), or with this in its name.
+    /// With no choice it opens the best, which may be a software one.
+    pub fn open(choice: Option<&str>) -> Result<Self> {
+        Self::open_adapter(&adapter::find(choice)?)
+    }
+
+    pub(crate) fn open_adapter(adapter: &wgpu::Adapter) -> Result<Self> {
+        let (device, queue) = adapter::open(adapter)?;
+        let error = Arc::new(OnceLock::new());
+        let (invalid, lost) = (error.clone(), error.clone());
+        device.on_uncaptured_error(Arc::new(move |error| drop(invalid.set(error.to_string()))));
+        device.set_device_lost_callback(move |reason, text| drop(lost.set(format!("device lost ({reason:?}) {text}"))));
+        Ok(Self { error, ..Self::on_device(device, queue) })
+    }
+
+    /// Works on a device that you own, within its limits, and leaves its error handlers alone.
+    pub fn on_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { kernels: Kernels::new(device), queue, pool: Pool::default(), error: Arc::default() }
+    }
+
+    /// The device in use.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.kernels.device
+    }
+
+    pub(crate) fn project(&self, environment: &Environment, degree: usize) -> Result<Sh> {
+        let mut probes = self.project_probes(environment.chart(), degree, 1, |job, submit| {
+            let pack = |regions: &[Region]| self.pool.pack(&self.kernels, &job.prepared.grid, regions).transpose();
+            environment.stream(BAND, pack, |chunks| submit(chunks?))
+        })?;
+        probes.swap_remove(0)
+    }
+
+    /// Projects whatever `upload` submits into the grids of `probes` probes.
+    fn project_probes(
+        &self,
+        chart: Chart,
+        degree: usize,
+        probes: u64,
+        upload: impl FnOnce(&Job, &mut (dyn FnMut(Vec<Chunk>) -> Result<()> + Send)) -> Result<()>,
+    ) -> Result<Vec<Result<Sh>>> {
+        self.check()?;
+        let (device, prepared) = (self.device(), self.kernels.prepare(chart, degree, Sampling::Smallest)?);
+        let mut scratch = Scratch::empty(device);
+        scratch.grow(device, probes * prepared.grid_bytes(), probes * prepared.partial_bytes())?;
+        let output = buffer(device, probes * prepared.output_bytes(), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
+        let job = self.kernels.job(&prepared, probes as u32, &scratch, &output, 0);
+
+        let mut in_flight = VecDeque::new();
+        upload(&job, &mut |chunks| {
+            let record = |encoder: &mut _| chunks.into_iter().for_each(|chunk| self.pool.record(chunk, &job, encoder));
+            self.submit(&mut in_flight, record)
+        })?;
+        // A long submit can lose the device, so each slice has its own.
+        for slice in 0..prepared.plan.slices {
+            self.submit(&mut in_flight, |encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                job.project(&mut pass, Loader::Grid, slice);
+                if slice + 1 == prepared.plan.slices {
+                    job.reduce(&mut pass);
+                }
+            })?;
+        }
+        let entries = read_back::block_on(device, read_back::read(device, &output, 0, output.size())?);
+        self.check()?;
+        let entries = entries?;
+        Ok(entries.chunks(entries.len() / probes as usize).map(|probe| Ok(Probe::from_entries(probe)?.sh)).collect())
+    }
+
+    fn submit(
+        &self,
+        in_flight: &mut VecDeque<Option<wgpu::SubmissionIndex>>,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<()> {
+        let mut encoder = self.device().create_command_encoder(&Default::default());
+        record(&mut encoder);
+        in_flight.push_back(self.queue.submit([encoder.finish()]));
+        self.check()?;
+        if in_flight.len() > IN_FLIGHT {
+            let submission_index = in_flight.pop_front().flatten();
+            self.device().poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(failure)?;
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        self.error.get().map_or(Ok(()), |error| Err(failure(error)))
+    }
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Gpu({})", self.device().adapter_info().name)
+    }
+}

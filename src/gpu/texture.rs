@@ -1,0 +1,245 @@
+//! Projection of textures that are already on the caller's device.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::buffer_limit;
+use super::kernels::{ALIGNMENT, Kernels, Sampling, Scratch};
+use super::plan::ENTRY_BYTES;
+use super::read_back::{self, Probe};
+use super::source::{LOW_DEGREE, Loader};
+use crate::basis::{check_degree, count};
+use crate::parallel::lock;
+use crate::{Chart, Error, Result};
+
+/// The most scratch memory in one buffer. Larger batches go in rounds.
+const MAX_SCRATCH_BYTES: u64 = 128 << 20;
+
+/// Which texels to project: some layers of one mip level.
+///
+/// Square layers are cube faces, six to a probe, in the order +X -X +Y -Y +Z -Z. Layers of 2:1 are
+/// panoramas, one to a probe.
+#[derive(Clone, Debug)]
+pub struct Probes<'a> {
+    texture: &'a wgpu::Texture,
+    mip_level: u32,
+    layers: Range<u32>,
+}
+
+impl<'a> Probes<'a> {
+    /// Every layer of mip level 0.
+    pub fn new(texture: &'a wgpu::Texture) -> Self {
+        Self { texture, mip_level: 0, layers: 0..texture.depth_or_array_layers() }
+    }
+
+    /// Reads this mip level.
+    #[must_use]
+    pub fn mip_level(self, mip_level: u32) -> Self {
+        Self { mip_level, ..self }
+    }
+
+    /// Reads only these layers: `6..18` is the second and third cube of an array.
+    #[must_use]
+    pub fn layers(self, layers: Range<u32>) -> Self {
+        Self { layers, ..self }
+    }
+
+    fn chart(&self, features: wgpu::Features) -> Result<Chart> {
+        let Self { texture, mip_level, layers } = self;
+        let is_float =
+            matches!(texture.format().sample_type(None, Some(features)), Some(wgpu::TextureSampleType::Float { .. }));
+        require(is_float, Misuse::Format(texture.format()))?;
+        require(texture.usage().contains(TextureUsages::TEXTURE_BINDING), Misuse::TextureUsage)?;
+        require(texture.dimension() == wgpu::TextureDimension::D2 && texture.sample_count() == 1, Misuse::Dimension)?;
+        require(*mip_level < texture.mip_level_count(), Misuse::MipLevel(*mip_level))?;
+        let size = texture.size().mip_level_size(*mip_level, texture.dimension());
+        let (width, height) = (size.width as usize, size.height as usize);
+        let is_cube = texture.width() == texture.height();
+        require(is_cube || width == 2 * height, Misuse::Size(size.width, size.height))?;
+        let chart = if is_cube { Chart::cube(width) } else { Chart::panorama(width, height) }?;
+        let whole = !layers.is_empty() && layers.len().is_multiple_of(chart.faces());
+        require(whole && layers.end <= texture.depth_or_array_layers(), Misuse::Layers(layers.clone()))?;
+        Ok(chart)
+    }
+}
+
+/// What is wrong with a texture or buffer given to a [`TextureProjector`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Misuse {
+    /// The texture is not read as floats.
+    #[error("{0:?} is not a colour format that shaders read as floats; use one such as Rgba16Float")]
+    Format(wgpu::TextureFormat),
+    /// The texture cannot be bound.
+    #[error("the texture needs the usage TEXTURE_BINDING")]
+    TextureUsage,
+    /// The texture is 1D, 3D or multisampled.
+    #[error("the texture must be 2D with one sample; resolve or copy it into such a texture")]
+    Dimension,
+    /// The texture lacks this mip level.
+    #[error("the texture has no mip level {0}")]
+    MipLevel(u32),
+    /// The mip level's width and height fit no chart.
+    #[error("{0}x{1} is neither a square cube face nor a 2:1 panorama")]
+    Size(u32, u32),
+    /// The layers are out of range, or not whole probes.
+    #[error("layers {0:?} must lie in the texture and hold whole probes: six for a cube, one for a panorama")]
+    Layers(Range<u32>),
+    /// The buffer lacks this usage.
+    #[error("the buffer needs the usage {0:?}")]
+    BufferUsage(BufferUsages),
+    /// The offset into the buffer is not aligned.
+    #[error("the buffer offset {0} is not a multiple of 16")]
+    Offset(u64),
+    /// The buffer is smaller than this many bytes.
+    #[error("the buffer is too small; it needs {0} bytes")]
+    BufferSize(u64),
+}
+
+fn require(condition: bool, misuse: Misuse) -> Result<()> {
+    if condition { Ok(()) } else { Err(Error::Misuse(misuse)) }
+}
+
+/// Where in a buffer the coefficients of some probes lie.
+///
+/// The layout is an `array<vec4f>`: (degree+1)² entries for each probe, by [`index`](crate::index).
+/// `xyz` is red, green and blue. `w` is the count of non-finite texels in a probe's first entry, and
+/// 0 in the others.
+#[derive(Clone, Debug)]
+pub struct Output {
+    buffer: wgpu::Buffer,
+    offset: u64,
+    degree: usize,
+    probes: u32,
+}
+
+impl Output {
+    /// The bytes that `probes` probes take at `degree`.
+    pub const fn size(degree: usize, probes: u32) -> u64 {
+        count(degree) as u64 * ENTRY_BYTES * probes as u64
+    }
+}
+
+/// Records projections of your own textures into your own command encoder.
+///
+/// It works with default limits and no optional features, and uses subgroups if the device has them.
+/// After its first call for a shape it creates no pipelines or buffers.
+///
+/// ```no_run
+/// # fn frame(device: &wgpu::Device, cubes: &wgpu::Texture, buffer: &wgpu::Buffer) -> shproj::Result<()> {
+/// use shproj::gpu::{Probes, TextureProjector};
+///
+/// let projector = TextureProjector::new(device);
+/// let mut encoder = device.create_command_encoder(&Default::default());
+/// let output = projector.record(&mut encoder, &Probes::new(cubes), 2, buffer, 0)?;
+/// device.queue().submit([encoder.finish()]);
+/// let probes = projector.read_blocking(&output)?;
+/// # Ok(()) }
+/// ```
+pub struct TextureProjector {
+    kernels: Kernels,
+    /// Shared by all projections, since the GPU runs them one after another. It only grows.
+    scratch: Mutex<Scratch>,
+}
+
+impl TextureProjector {
+    /// A projector on `device`. It installs no error handler.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { kernels: Kernels::new(device.clone()), scratch: Mutex::new(Scratch::empty(device)) }
+    }
+
+    /// Records the projection of `probes` to `degree`, into `buffer` at `offset`. It neither submits
+    /// nor waits, and on an error it has recorded nothing.
+    ///
+    /// The buffer needs the usage `STORAGE` and [`Output::size`] bytes from `offset`, a multiple of 16.
+    /// Non-finite texels are counted and taken as black.
+    pub fn record(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        probes: &Probes,
+        degree: usize,
+        buffer: &wgpu::Buffer,
+        offset: u64,
+    ) -> Result<Output> {
+        let device = &self.kernels.device;
+        check_degree(degree)?;
+        let chart = probes.chart(device.features())?;
+        let faces = chart.faces() as u32;
+        let total = probes.layers.len() as u32 / faces;
+        let end = offset.saturating_add(Output::size(degree, total));
+        require(buffer.usage().contains(BufferUsages::STORAGE), Misuse::BufferUsage(BufferUsages::STORAGE))?;
+        require(offset.is_multiple_of(ENTRY_BYTES), Misuse::Offset(offset))?;
+        require(end <= buffer.size(), Misuse::BufferSize(end))?;
+
+        let prepared = self.kernels.prepare(chart, degree, sampling(chart, degree))?;
+        let grid_bytes = if prepared.grid.condensed { prepared.grid_bytes() } else { 0 };
+        let room = buffer_limit(device).min(MAX_SCRATCH_BYTES).saturating_sub(ALIGNMENT);
+        let round = (room / grid_bytes.max(prepared.partial_bytes())).clamp(1, total.into());
+        let mut scratch = lock(&self.scratch);
+        scratch.grow(device, round * grid_bytes, round * prepared.partial_bytes())?;
+
+        let texels = Loader::Texture { grey: probes.texture.format().components() == 1 };
+        for first in (0..total).step_by(round as usize) {
+            let count = (total - first).min(round as u32);
+            let job = self.kernels.job(&prepared, count, &scratch, buffer, offset + Output::size(degree, first));
+            let view = probes.texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2Array),
+                usage: Some(TextureUsages::TEXTURE_BINDING),
+                base_mip_level: probes.mip_level,
+                mip_level_count: Some(1),
+                base_array_layer: probes.layers.start + first * faces,
+                array_layer_count: Some(count * faces),
+                ..Default::default()
+            });
+            if prepared.grid.condensed {
+                encoder.clear_buffer(&scratch.grid, 0, Some(u64::from(count) * grid_bytes));
+            }
+            let mut pass = encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("shproj"), timestamp_writes: None });
+            pass.set_bind_group(1, &self.kernels.bind_texture(&view), &[]);
+            if prepared.grid.condensed {
+                job.condense(&mut pass, texels, prepared.grid.size().map(|n| n / crate::grid::POINTS), count * faces);
+            }
+            for slice in 0..prepared.plan.slices {
+                job.project(&mut pass, if prepared.grid.condensed { Loader::Grid } else { texels }, slice);
+            }
+            job.reduce(&mut pass);
+        }
+        Ok(Output { buffer: buffer.clone(), offset, degree, probes: total })
+    }
+
+    /// Submits a copy of `output`, whose projection you have submitted, and returns its probes.
+    ///
+    /// The buffer needs the usage `COPY_SRC`. As with any mapping in wgpu, the future is ready only
+    /// after a later submit or `Device::poll`. A probe whose sums overflowed is an error of its own.
+    pub fn read(&self, output: &Output) -> impl Future<Output = Result<Vec<Result<Probe>>>> + Send + use<> {
+        let Output { ref buffer, offset, degree, probes } = *output;
+        let entries =
+            require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::BufferUsage(BufferUsages::COPY_SRC))
+                .and_then(|()| read_back::read(&self.kernels.device, buffer, offset, Output::size(degree, probes)));
+        async move { Ok(entries?.await?.chunks(count(degree)).map(Probe::from_entries).collect()) }
+    }
+
+    /// As [`read`](Self::read), but waits for the device.
+    pub fn read_blocking(&self, output: &Output) -> Result<Vec<Result<Probe>>> {
+        read_back::block_on(&self.kernels.device, self.read(output))
+    }
+}
+
+/// Up to degree 4 the basis costs less than condensing does, and up to degree 8 so do small faces.
+fn sampling(chart: Chart, degree: usize) -> Sampling {
+    let largest = match degree {
+        0..=4 => 4096,
+        5..=LOW_DEGREE => 128,
+        _ => 0,
+    };
+    if chart.height() <= largest { Sampling::Texels } else { Sampling::Smallest }
+}
+
+impl std::fmt::Debug for TextureProjector {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "TextureProjector({})", self.kernels.device.adapter_info().name)
+    }
+}

@@ -1,0 +1,160 @@
+//! Texels from the host to the grid, in their stored form, through reused staging buffers.
+
+use std::sync::{Arc, Mutex};
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages;
+
+use super::kernels::{Job, Kernels};
+use super::source::Loader;
+use super::{buffer, buffer_limit, failure};
+use crate::environment::Region;
+use crate::grid::Grid;
+use crate::parallel::lock;
+use crate::{Image, Result};
+
+/// Bounds the work of one submit.
+const MAX_CHUNK_BYTES: u64 = 64 << 20;
+
+/// See `shaders/load_chunk.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Header {
+    start: [u32; 2],
+    end: [u32; 2],
+    first_tile: [u32; 2],
+    layer: u32,
+    encoding: u32,
+    offset: u32,
+    texel_stride: u32,
+    row_stride: u32,
+    channel_stride: u32,
+}
+
+/// A mapped buffer, and the one on the device that it is copied to.
+struct Staging {
+    mapped: wgpu::Buffer,
+    resident: wgpu::Buffer,
+    bindings: wgpu::BindGroup,
+}
+
+/// The staging buffers that are mapped and idle.
+#[derive(Clone, Default)]
+pub(super) struct Pool(Arc<Mutex<Vec<Staging>>>);
+
+/// A filled staging buffer. Its regions lie on different layers, so their tiles never collide.
+pub(super) struct Chunk {
+    staging: Staging,
+    bytes: u64,
+    regions: u32,
+    /// The most tiles that any one region touches, across and down.
+    tiles: [usize; 2],
+}
+
+fn packed_bytes(image: &Image) -> usize {
+    (image.height * image.joined_strides()[0]).next_multiple_of(4)
+}
+
+impl Pool {
+    /// Copies regions, whose `face` is their layer of the grid, into as few chunks as the device's
+    /// limits allow. `None` if they hold a NaN or an infinity.
+    pub fn pack(&self, kernels: &Kernels, grid: &Grid, regions: &[Region]) -> Result<Option<Vec<Chunk>>> {
+        let capacity = buffer_limit(&kernels.device).min(MAX_CHUNK_BYTES) as usize;
+        let most_regions = kernels.device.limits().max_compute_workgroups_per_dimension as usize;
+        let mut groups: Vec<(usize, Vec<Region>)> = Vec::new();
+        for Region { face, x, y, image } in regions {
+            let rows = (capacity.saturating_sub(size_of::<Header>() + 4) / image.joined_strides()[0]).max(1);
+            for top in (0..image.height).step_by(rows) {
+                let image = image.crop([0, top], [image.width, rows.min(image.height - top)]);
+                let bytes = size_of::<Header>() + packed_bytes(&image);
+                let part = Region { face: *face, x: *x, y: y + top, image };
+                match groups.last_mut() {
+                    Some((used, parts)) if top == 0 && *used + bytes <= capacity && parts.len() < most_regions => {
+                        *used += bytes;
+                        parts.push(part);
+                    }
+                    _ => groups.push((bytes, vec![part])),
+                }
+            }
+        }
+        groups.iter().map(|(bytes, parts)| self.fill(kernels, grid, *bytes as u64, parts)).collect()
+    }
+
+    fn fill(&self, kernels: &Kernels, grid: &Grid, bytes: u64, regions: &[Region]) -> Result<Option<Chunk>> {
+        let staging = self.take(kernels, bytes)?;
+        let mut view = staging.mapped.get_mapped_range_mut(..bytes).map_err(failure)?;
+        let mut write = |at: usize, data: &[u8]| view.slice(at..at + data.len()).copy_from_slice(data);
+        let (mut offset, mut tiles, mut finite) = (regions.len() * size_of::<Header>(), [0; 2], true);
+        for (i, Region { face, x, y, image }) in regions.iter().enumerate() {
+            let (across, down) = (grid.columns.tiles_over(*x, image.width), grid.rows.tiles_over(*y, image.height));
+            tiles = [tiles[0].max(across.len()), tiles[1].max(down.len())];
+            let [row_stride, channel_stride] = image.joined_strides().map(|stride| stride as u32);
+            let header = Header {
+                start: [*x as u32, *y as u32],
+                end: [(x + image.width) as u32, (y + image.height) as u32],
+                first_tile: [across.start as u32, down.start as u32],
+                layer: *face as u32,
+                encoding: image.encoding as u32,
+                offset: offset as u32,
+                texel_stride: image.texel_bytes() as u32,
+                row_stride,
+                channel_stride,
+            };
+            write(i * size_of::<Header>(), bytemuck::bytes_of(&header));
+            for (k, run) in image.runs().enumerate() {
+                finite &= image.encoding.is_finite(run);
+                write(offset + k * run.len(), run);
+            }
+            offset += packed_bytes(image);
+        }
+        drop(view);
+        if !finite {
+            lock(&self.0).push(staging);
+            return Ok(None);
+        }
+        Ok(Some(Chunk { staging, bytes, regions: regions.len() as u32, tiles }))
+    }
+
+    fn take(&self, kernels: &Kernels, bytes: u64) -> Result<Staging> {
+        let mut idle = lock(&self.0);
+        if let Some(i) = idle.iter().position(|staging| staging.mapped.size() >= bytes) {
+            return Ok(idle.swap_remove(i));
+        }
+        // The new buffer replaces one that was too small.
+        idle.pop();
+        drop(idle);
+        let device = &kernels.device;
+        let size = bytes.next_multiple_of(1 << 16).min(buffer_limit(device) / 4 * 4).max(bytes);
+        let resident = buffer(device, size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+        let mapped = buffer(device, size, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?;
+        Ok(Staging { mapped, bindings: kernels.bind_chunk(&resident), resident })
+    }
+
+    /// Records a chunk's copy and condensing. Its buffer comes back once the GPU is done with it.
+    pub fn record(&self, chunk: Chunk, job: &Job, encoder: &mut wgpu::CommandEncoder) {
+        let Chunk { staging, bytes, regions, tiles } = chunk;
+        staging.mapped.unmap();
+        encoder.copy_buffer_to_buffer(&staging.mapped, 0, &staging.resident, 0, bytes);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(1, &staging.bindings, &[]);
+        job.condense(&mut pass, Loader::Chunk, tiles, regions);
+        drop(pass);
+        let pool = self.clone();
+        encoder.map_buffer_on_submit(&staging.mapped.clone(), wgpu::MapMode::Write, .., move |mapped| {
+            if mapped.is_ok() {
+                lock(&pool.0).push(staging);
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::source::assert_shared_layout;
+
+    #[test]
+    fn the_header_matches_the_shader() {
+        assert_shared_layout!(Header: start end first_tile layer encoding offset texel_stride row_stride channel_stride);
+    }
+}

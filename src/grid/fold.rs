@@ -1,0 +1,121 @@
+//! Folding: one evaluation of the basis for eight samples.
+//!
+//! Samples come in eights, mirrored in x, y and z, and each basis function is even or odd in each
+//! axis. So a coefficient needs only the octant where x, y, z ≥ 0, and there the one signed sum of
+//! the eight that matches its [`parity`](crate::basis::parity).
+
+use glam::{DMat3, DVec3};
+
+use super::{Axis, Grid};
+use crate::chart::{azimuth, depression};
+use crate::{Chart, Kind};
+
+/// Octant o has x < 0 if bit 0 is set, y < 0 for bit 1 and z < 0 for bit 2.
+pub(crate) const OCTANTS: usize = 8;
+
+/// The face size from which the series for a texel's solid angle is within 1e-7.
+pub(crate) const SERIES_FROM: usize = 64;
+
+/// A grid's first octant: a quarter of three faces, or an eighth of a panorama.
+pub(crate) struct Fold {
+    chart: Chart,
+    pub columns: Vec<Node>,
+    pub rows: Vec<Node>,
+    pub patches: Vec<Patch>,
+}
+
+/// A column or row of the octant.
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    /// On a cube, the distance from the face's middle, and 1. On a panorama, the sine and cosine of
+    /// the angle from +Z or from the horizon.
+    pub position: [f64; 2],
+    /// The measure that the samples lack, times `share`.
+    pub weight: f64,
+    /// ½ if the line is its own mirror image and is therefore read twice, else 1.
+    pub share: f64,
+}
+
+/// The part of the octant that lies on one face.
+pub(crate) struct Patch {
+    /// Turns a cube's (column, row, 1) into a direction.
+    pub axes: DMat3,
+    pub mirrors: [Mirror; OCTANTS],
+}
+
+/// The patch's column i and row j are mirrored at `origin + step * [i, j]` on `face`.
+#[derive(Clone, Copy)]
+pub(crate) struct Mirror {
+    pub face: usize,
+    pub origin: [usize; 2],
+    pub step: [isize; 2],
+}
+
+impl Fold {
+    pub fn new(grid: &Grid) -> Self {
+        let (chart, [width, height]) = (grid.chart, grid.size());
+        let signs = |octant: usize| DVec3::from([1, 2, 4].map(|bit| if octant & bit == 0 { 1.0 } else { -1.0 }));
+        let mirror = |face, (x, across), (y, down)| Mirror { face, origin: [x, y], step: [across, down] };
+        match chart.kind() {
+            Kind::Cube => {
+                let patch = |axis: usize| Patch {
+                    axes: chart.axes(2 * axis).abs(),
+                    mirrors: std::array::from_fn(|octant| {
+                        let face = 2 * axis + (octant >> axis & 1);
+                        let towards = chart.axes(face).transpose() * signs(octant);
+                        mirror(face, outwards(width, towards.x), outwards(height, towards.y))
+                    }),
+                };
+                let nodes = upper_half(&grid.columns, width, |s| [s, 1.0]);
+                Self { chart, columns: nodes.clone(), rows: nodes, patches: (0..3).map(patch).collect() }
+            }
+            Kind::Panorama => {
+                let mirrors = std::array::from_fn(|octant| {
+                    let DVec3 { x, y, z } = signs(octant);
+                    let from_edge = if x > 0.0 { (width - 1, -1) } else { (0, 1) };
+                    mirror(0, if z > 0.0 { outwards(width, x) } else { from_edge }, outwards(height, -y))
+                });
+                // Half the columns fold again, about the x axis.
+                let mut columns = upper_half(&grid.columns, width, |s| azimuth(s).sin_cos().into());
+                let half = columns.len();
+                columns.truncate(half.div_ceil(2));
+                if half % 2 == 1 {
+                    columns[half / 2].halve();
+                }
+                let rows = upper_half(&grid.rows, height, |t| depression(t).sin_cos().into());
+                Self { chart, columns, rows, patches: vec![Patch { axes: DMat3::IDENTITY, mirrors }] }
+            }
+        }
+    }
+
+    /// A cube texel's solid angle over its area, at (s, t). `shaders/fold.wgsl` has the series too.
+    pub fn density(&self, s: f64, t: f64) -> f64 {
+        let area = self.chart.column_measure().powi(2);
+        if self.chart.width() < SERIES_FROM {
+            return self.chart.face_solid_angle(s, t) / area;
+        }
+        let r2 = (1.0 + s * s + t * t).recip();
+        r2 * r2.sqrt() * (1.0 + r2 * (3.0 - 5.0 * r2) * area / 8.0)
+    }
+}
+
+impl Node {
+    fn halve(&mut self) {
+        self.weight /= 2.0;
+        self.share /= 2.0;
+    }
+}
+
+/// The start and step of a walk from the middle of `samples` to the end that `sign` points at.
+fn outwards(samples: usize, sign: f64) -> (usize, isize) {
+    if sign > 0.0 { (samples / 2, 1) } else { ((samples - 1) / 2, -1) }
+}
+
+fn upper_half(axis: &Axis, samples: usize, position: impl Fn(f64) -> [f64; 2]) -> Vec<Node> {
+    let node = |&(at, weight)| Node { position: position(at), weight, share: 1.0 };
+    let mut nodes: Vec<_> = axis.samples[samples / 2..].iter().map(node).collect();
+    if samples % 2 == 1 {
+        nodes[0].halve();
+    }
+    nodes
+}

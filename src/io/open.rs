@@ -1,0 +1,97 @@
+//! From paths to an environment.
+
+use std::path::{Path, PathBuf};
+
+use super::{face_names, reader_for};
+use crate::environment::Source;
+use crate::{Environment, Error, Fault, Layout, Result};
+
+/// How to read an environment's files.
+///
+/// ```
+/// use shproj::{Layout, OpenOptions};
+///
+/// let sky = OpenOptions::new().layout(Layout::Panorama).open(&["assets/sunrise.hdr"])?;
+/// assert_eq!(sky.chart().width(), 1024);
+/// # Ok::<(), shproj::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OpenOptions {
+    layout: Option<Layout>,
+}
+
+impl Environment<'static> {
+    /// Opens one image, or a folder that holds six faces. Only headers are read for now.
+    ///
+    /// [`OpenOptions`] takes a list of faces, or a layout that the shape does not give away.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        OpenOptions::new().open(&[path])
+    }
+}
+
+impl OpenOptions {
+    /// The defaults: the image's shape decides the layout.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Insists on a layout.
+    #[must_use]
+    pub fn layout(self, layout: impl Into<Option<Layout>>) -> Self {
+        Self { layout: layout.into() }
+    }
+
+    /// Opens one image, six faces in any order, or a folder that holds six faces.
+    pub fn open(&self, paths: &[impl AsRef<Path>]) -> Result<Environment<'static>> {
+        let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().into()).collect();
+        let faces = match &paths[..] {
+            [file] if !file.is_dir() => return Environment::from_source(self.source(file)?, self.layout),
+            _ if self.layout.is_some_and(|layout| layout != Layout::Faces) => {
+                return Err(Error::Layout("that layout is one image; several files or a folder are faces".into()));
+            }
+            [folder] => face_names::arrange(&images_in(folder)?, None, &folder.display().to_string())?,
+            _ => {
+                for path in &paths {
+                    path.metadata().map_err(|error| Fault::from(error).in_file(path))?;
+                }
+                let faces = face_names::arrange(&paths, self.layout, "the list of files")?;
+                if let Some(extra) = paths.iter().find(|path| !faces.contains(path)) {
+                    return Err(Error::Layout(format!(
+                        "{} is not one of the six faces; leave it out",
+                        extra.display()
+                    )));
+                }
+                faces
+            }
+        };
+        let [a, b, c, d, e, f] = faces.map(|face| self.source(&face));
+        Environment::from_faces([a?, b?, c?, d?, e?, f?])
+    }
+
+    fn source(&self, path: &Path) -> Result<Source<'static>> {
+        let open = || {
+            let metadata = path.metadata()?;
+            if !metadata.is_file() {
+                return Err(Fault::unsupported(
+                    "reading anything but a regular file",
+                    "save the image to a file first",
+                ));
+            }
+            match reader_for(path)? {
+                Some(open) => open(path),
+                None if metadata.len() < 16 => Err(Fault::Truncated),
+                None => Err(Fault::unsupported("this file's format", "use Radiance .hdr or OpenEXR")),
+            }
+        };
+        Ok(Source { picture: open().map_err(|fault| fault.in_file(path))?, path: Some(path.into()) })
+    }
+}
+
+/// The images directly in a folder, in sorted order.
+fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|error| Fault::from(error).in_file(folder))?;
+    paths.retain(|path| path.is_file() && !matches!(reader_for(path), Ok(None)));
+    paths.sort();
+    Ok(paths)
+}

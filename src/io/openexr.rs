@@ -1,0 +1,256 @@
+//! OpenEXR, a few blocks at a time.
+//!
+//! The picture is the display window, and what lies outside the data window is black. Blocks are
+//! fetched through the offset table, so their order in the file does not matter.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use exr::block::UncompressedBlock;
+use exr::block::chunk::Chunk;
+use exr::compression::Compression;
+use exr::math::Vec2;
+use exr::meta::MetaData;
+use exr::meta::attribute::{EnvironmentMap, SampleType};
+use exr::meta::header::Header;
+use half::f16;
+
+use super::{CONVERT, open_at};
+use crate::environment::{Band, Bands, Pending, Picture};
+use crate::texels::Encoding;
+use crate::{Fault, Image, Layout};
+
+/// The largest block that we decompress: 256 rows of 65536 RGBA floats.
+const MAX_BLOCK_BYTES: usize = 256 << 20;
+
+pub(super) struct OpenExr {
+    path: PathBuf,
+    meta: MetaData,
+    part: usize,
+    /// The positions in the channel list of red, green and blue, or of the one grey channel.
+    channels: Vec<usize>,
+    /// Where the part's offset table starts. The full-size level comes first in it, row by row.
+    table_start: u64,
+}
+
+impl From<exr::error::Error> for Fault {
+    fn from(error: exr::error::Error) -> Self {
+        use exr::error::Error::*;
+        match error {
+            Io(error) => error.into(),
+            Invalid(cause) if cause == "reference to missing bytes" => Self::Truncated,
+            NotSupported(what) if what.contains("subsampling") => Self::unsupported("luminance-chroma OpenEXR", CHROMA),
+            NotSupported(what) => Self::unsupported(format!("this kind of OpenEXR ({what})"), CONVERT),
+            error => Self::Damaged(error.to_string()),
+        }
+    }
+}
+
+const CHROMA: &str = "save it again as RGB, for example with `exrenvmap` or an image editor";
+
+impl OpenExr {
+    pub fn open(path: &Path) -> Result<Self, Fault> {
+        let mut file = BufReader::new(File::open(path)?);
+        let meta = exr::block::read(&mut file, false)?.into_meta_data();
+        let (part, channels) = colour_layer(&meta.headers)?;
+        let header = &meta.headers[part];
+        if matches!(header.compression, Compression::HTJ2K32 | Compression::HTJ2K256) {
+            let remedy = "convert it with `exrmetrics -z zip -o OUT.exr IN.exr`, from OpenEXR 3.4 or later";
+            return Err(Fault::unsupported("HTJ2K compression", remedy));
+        }
+        if header.deep {
+            return Err(Fault::unsupported("deep OpenEXR", "flatten it with `oiiotool IN --flatten -o OUT.exr`"));
+        }
+        let Vec2(width, height) = header.max_block_pixel_size();
+        if width.saturating_mul(height).saturating_mul(header.channels.bytes_per_pixel) > MAX_BLOCK_BYTES {
+            return Err(Fault::unsupported("an OpenEXR block of more than 256 MiB", CONVERT));
+        }
+        let table_bytes = |headers: &[Header]| headers.iter().map(|header| 8 * header.chunk_count as u64).sum::<u64>();
+        let tables_start = file.stream_position()?;
+        if tables_start + table_bytes(&meta.headers) > file.get_ref().metadata()?.len() {
+            return Err(Fault::Truncated);
+        }
+        Ok(Self {
+            path: path.into(),
+            table_start: tables_start + table_bytes(&meta.headers[..part]),
+            meta,
+            part,
+            channels,
+        })
+    }
+
+    fn header(&self) -> &Header {
+        &self.meta.headers[self.part]
+    }
+
+    /// The data window's corner in the picture, and the picture's part of the data window.
+    fn visible(&self, axis: usize) -> (i64, Range<usize>) {
+        let pick = |Vec2(x, y): Vec2<i32>| i64::from([x, y][axis]);
+        let header = self.header();
+        let corner =
+            pick(header.own_attributes.layer_position) - pick(header.shared_attributes.display_window.position);
+        let length = [header.layer_size.0, header.layer_size.1][axis] as i64;
+        let clamp = |edge: i64| (edge - corner).clamp(0, length) as usize;
+        (corner, clamp(0)..clamp(self.size()[axis] as i64))
+    }
+
+    /// Reads the blocks over a rectangle of the data window, each with the position that it must have.
+    fn read_chunks(
+        &self,
+        file: &mut BufReader<File>,
+        [columns, rows]: &[Range<usize>; 2],
+    ) -> Result<Vec<(Vec2<usize>, Chunk)>, Fault> {
+        let Vec2(width, height) = self.header().max_block_pixel_size();
+        let (across, first) = (self.header().layer_size.0.div_ceil(width), columns.start / width);
+        let mut places = Vec::new();
+        for y in rows.start / height..rows.end.div_ceil(height) {
+            let mut offsets = vec![0_u64; columns.end.div_ceil(width) - first];
+            seek(file, self.table_start + 8 * (y * across + first) as u64)?;
+            file.read_exact(bytemuck::cast_slice_mut(&mut offsets))?;
+            places.extend((first..).zip(offsets).map(|(x, offset)| (Vec2(x * width, y * height), offset)));
+        }
+        let read = |(position, offset)| {
+            // A writer that stops early leaves zeros in the table.
+            if offset == 0 || offset > i64::MAX as u64 {
+                return Err(Fault::Truncated);
+            }
+            seek(file, offset)?;
+            Ok((position, Chunk::read(file, &self.meta)?))
+        };
+        places.into_iter().map(read).collect()
+    }
+
+    /// Decompresses the blocks and keeps the colour channels of the rectangle.
+    fn assemble(
+        &self,
+        chunks: Vec<(Vec2<usize>, Chunk)>,
+        [columns, rows]: [Range<usize>; 2],
+    ) -> Result<Band<'static>, Fault> {
+        let list = &self.header().channels;
+        let types: Vec<_> = self.channels.iter().map(|&channel| list.list[channel].sample_type).collect();
+        let encoding = if types.iter().all(|&ty| ty == SampleType::F16) { Encoding::Half } else { Encoding::Float };
+        let (size, planes) = (encoding.bytes(), self.channels.len());
+        let mut bytes = Vec::new();
+        for (position, chunk) in chunks {
+            let block = UncompressedBlock::decompress_chunk(chunk, &self.meta, false)?;
+            let index = block.index;
+            if (index.layer, index.level, index.pixel_position) != (self.part, Vec2(0, 0), position) {
+                return Err(Fault::Damaged("its offset table points at the wrong block".into()));
+            }
+            if block.data.len() != index.pixel_size.area() * list.bytes_per_pixel {
+                return Err(Fault::Damaged("a block has the wrong size".into()));
+            }
+            bytes.resize(rows.len() * planes * columns.len() * size, 0);
+            let kept = columns.start.max(position.0)..columns.end.min(position.0 + index.pixel_size.0);
+            for line in block.lines(list).filter(|line| rows.contains(&line.location.position.1)) {
+                let Some(plane) = self.channels.iter().position(|&channel| channel == line.location.channel) else {
+                    continue;
+                };
+                let run = ((line.location.position.1 - rows.start) * planes + plane) * columns.len();
+                let out = &mut bytes[(run + kept.start - columns.start) * size..][..kept.len() * size];
+                copy_samples(
+                    types[plane],
+                    &line.value[(kept.start - position.0) * types[plane].bytes_per_sample()..],
+                    encoding,
+                    out,
+                );
+            }
+        }
+        let [x, y] =
+            [(0, &columns), (1, &rows)].map(|(axis, range)| (self.visible(axis).0 + range.start as i64) as usize);
+        Ok(Band { x, y, image: Image::planar(bytes, [columns.len(), rows.len()], encoding, planes) })
+    }
+}
+
+impl Picture for OpenExr {
+    fn size(&self) -> [usize; 2] {
+        let Vec2(width, height) = self.header().shared_attributes.display_window.size;
+        [width, height]
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        self.header().own_attributes.environment_map.map(|map| match map {
+            EnvironmentMap::LatitudeLongitude => Layout::Panorama,
+            EnvironmentMap::Cube => Layout::OpenExrCube,
+        })
+    }
+
+    fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault> {
+        let Vec2(block_width, block_height) = self.header().max_block_pixel_size();
+        // Tall tiles make a narrower band of the same area.
+        let height = rows.next_multiple_of(block_height);
+        let width = (self.size()[0] * rows / block_height.max(rows)).max(1).next_multiple_of(block_width);
+        let (across, down) = (cut(self.visible(0).1, width), cut(self.visible(1).1, height));
+        let rectangles = down
+            .into_iter()
+            .flat_map(move |rows| across.clone().into_iter().map(move |columns| [columns, rows.clone()]));
+        let mut file = BufReader::new(open_at(&self.path, 0)?);
+        Ok(Box::new(rectangles.map(move |rectangle| {
+            let chunks = self.read_chunks(&mut file, &rectangle)?;
+            Ok(Box::new(move || self.assemble(chunks, rectangle)) as Pending)
+        })))
+    }
+}
+
+/// `range`, cut at the multiples of `step`.
+fn cut(range: Range<usize>, step: usize) -> Vec<Range<usize>> {
+    let starts = (range.start / step * step..range.end).step_by(step);
+    starts.map(|start| start.max(range.start)..(start + step).min(range.end)).filter(|part| !part.is_empty()).collect()
+}
+
+/// Seeks, keeping the buffer where it already holds `offset`.
+fn seek(file: &mut BufReader<File>, offset: u64) -> std::io::Result<()> {
+    match i32::try_from(i128::from(offset) - i128::from(file.stream_position()?)) {
+        Ok(distance) => file.seek_relative(distance.into()),
+        Err(_) => file.seek(SeekFrom::Start(offset)).map(drop),
+    }
+}
+
+fn copy_samples(stored: SampleType, samples: &[u8], encoding: Encoding, out: &mut [u8]) {
+    let floats = out.as_chunks_mut::<4>().0.iter_mut();
+    match (stored, encoding) {
+        (SampleType::F16, Encoding::Half) | (SampleType::F32, _) => out.copy_from_slice(&samples[..out.len()]),
+        (SampleType::F16, _) => {
+            floats.zip(samples.as_chunks().0).for_each(|(out, &n)| *out = f16::from_le_bytes(n).to_f32().to_le_bytes())
+        }
+        (SampleType::U32, _) => {
+            floats.zip(samples.as_chunks().0).for_each(|(out, &n)| *out = (u32::from_le_bytes(n) as f32).to_le_bytes())
+        }
+    }
+}
+
+/// The part and channels that hold the picture: plain R, G and B, or else the one colour layer, or
+/// else the one channel that is not alpha.
+fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fault> {
+    let mut layers: Vec<(String, usize, Vec<usize>)> = Vec::new();
+    let mut others = Vec::new();
+    for (part, header) in headers.iter().enumerate() {
+        let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+        let split: Vec<_> = names.iter().map(|name| name.rsplit_once('.').unwrap_or(("", name))).collect();
+        let is =
+            |name: &str, colour: &str| name.eq_ignore_ascii_case(colour) || name.eq_ignore_ascii_case(&colour[..1]);
+        for (channel, &(layer, name)) in split.iter().enumerate() {
+            let find = |colour| split.iter().position(|&(other, name)| other == layer && is(name, colour));
+            if name == "RY" || name == "BY" {
+                return Err(Fault::unsupported("luminance-chroma OpenEXR", CHROMA));
+            } else if let (true, Some(green), Some(blue)) = (is(name, "red"), find("green"), find("blue")) {
+                layers.push((layer.into(), part, vec![channel, green, blue]));
+            } else if !is(name, "alpha") {
+                others.push((names[channel].clone(), part, vec![channel]));
+            }
+        }
+    }
+    let candidates = if layers.is_empty() { others } else { layers };
+    match (candidates.iter().find(|(layer, ..)| layer.is_empty()), &candidates[..]) {
+        (Some((_, part, channels)), _) | (None, [(_, part, channels)]) => Ok((*part, channels.clone())),
+        _ => {
+            let names: Vec<_> = candidates.iter().map(|(name, ..)| name).collect();
+            Err(Fault::unsupported(
+                format!("an OpenEXR file with no single colour layer (it has {names:?})"),
+                "pick the channels with `oiiotool IN --ch R=LAYER.R,G=LAYER.G,B=LAYER.B -o OUT.exr`",
+            ))
+        }
+    }
+}

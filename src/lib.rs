@@ -1,0 +1,50 @@
+//! Projects HDR cubemaps and panoramas onto real spherical harmonics.
+//!
+//! ```
+//! # #[cfg(feature = "io")] {
+//! let sky = shproj::Environment::open("assets/sunrise.hdr")?;
+//! let sh = shproj::project(&sky, 2)?;
+//! println!("light from above: {}", sh.at([0.0, 1.0, 0.0]));
+//! # }
+//! # Ok::<(), shproj::Error>(())
+//! ```
+//!
+//! # Conventions
+//!
+//! - The basis is real and orthonormal, with the Condon-Shortley phase and polar axis +z.
+//! - Degree L means bands 0 to L: (L+1)² coefficients, at [`index`] l(l+1)+m.
+//! - A coefficient is the sum over texels of value x basis at the centre x exact solid angle.
+//! - Images have +Y up. [`Chart`] gives each texel's direction, and [`Layout`] each face's place.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod basis;
+mod chart;
+mod environment;
+mod error;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+mod grid;
+#[cfg(feature = "io")]
+mod io;
+mod layout;
+mod parallel;
+mod projector;
+mod reference;
+mod sh;
+mod texels;
+
+pub use basis::{Basis, MAX_DEGREE, index};
+pub use chart::{Chart, Kind};
+pub use environment::{Environment, NonFinite};
+pub use error::{Error, Fault, Result};
+#[cfg(feature = "io")]
+pub use io::{OpenOptions, Origin, Saved};
+pub use layout::Layout;
+pub use projector::{Backend, Projector, project, promised_error};
+pub use sh::{Quantity, Sh};
+pub use texels::{Channels, Image, Sample};
+#[cfg(feature = "gpu")]
+pub use wgpu;
+pub use {glam, half};

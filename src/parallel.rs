@@ -1,0 +1,114 @@
+//! Parallel work whose result does not depend on the number of threads.
+
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use crate::Result;
+
+/// Takes `jobs` one at a time, runs `work` on them across rayon's current pool, and calls `merge`
+/// on the results in the jobs' order. It stops at the first error in that order.
+///
+/// Each thread holds one job, so memory is bounded. A thread waits for its turn to merge, so `work`
+/// and `merge` must not use rayon themselves.
+pub(crate) fn in_order<J, T>(
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(J) -> Result<T> + Sync,
+    merge: impl FnMut(T) -> Result<()> + Send,
+) -> Result<()> {
+    let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
+    let jobs = Mutex::new(jobs.fuse().enumerate());
+    let turns = Turns { state: Mutex::new(State { next: 0, stopped: false }), changed: Condvar::new() };
+    let merged = Mutex::new((merge, Ok(())));
+    let worker = || {
+        let _stop_others = StopOnPanic(&turns);
+        while let Some((number, job)) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
+            let result = work(job);
+            if !turns.wait_for(number) {
+                return;
+            }
+            let (merge, outcome) = &mut *lock(&merged);
+            *outcome = result.and_then(merge);
+            turns.advance(outcome.is_err());
+            if outcome.is_err() {
+                return;
+            }
+        }
+    };
+    if most_jobs > 1 {
+        rayon::in_place_scope(|scope| {
+            for _ in 1..rayon::current_num_threads().min(most_jobs) {
+                scope.spawn(|_| worker());
+            }
+            worker();
+        });
+    } else {
+        worker();
+    }
+    merged.into_inner().unwrap_or_else(PoisonError::into_inner).1
+}
+
+/// Locks a mutex. A panic that poisoned it is already on its way to the caller.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Turns {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+struct State {
+    next: usize,
+    stopped: bool,
+}
+
+impl Turns {
+    /// Blocks until job `number` may merge. False if the work has stopped.
+    fn wait_for(&self, number: usize) -> bool {
+        let state = lock(&self.state);
+        let state = self.changed.wait_while(state, |state| state.next != number && !state.stopped);
+        state.is_ok_and(|state| !state.stopped)
+    }
+
+    fn advance(&self, stop: bool) {
+        let mut state = lock(&self.state);
+        state.next += 1;
+        state.stopped |= stop;
+        self.changed.notify_all();
+    }
+}
+
+/// Keeps a panic in one thread from leaving the others waiting for its turn.
+struct StopOnPanic<'a>(&'a Turns);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.advance(true);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn merges_in_order_up_to_the_first_error() {
+        let mut seen = Vec::new();
+        let work = |n| if n % 100 == 99 { Err(Error::Degree(n)) } else { Ok(n) };
+        let outcome = in_order(0..1000, work, |n| {
+            seen.push(n);
+            Ok(())
+        });
+        assert!(matches!(outcome, Err(Error::Degree(99))));
+        assert_eq!(seen, Vec::from_iter(0..99));
+    }
+
+    #[test]
+    #[should_panic = "job 5"]
+    fn a_panic_reaches_the_caller() {
+        let work = |n| if n == 5 { panic!("job 5") } else { Ok(()) };
+        in_order(0..1000, work, Ok).unwrap();
+    }
+}

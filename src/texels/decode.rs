@@ -1,0 +1,116 @@
+//! Stored texels to linear f32. The loops are plain so that each SIMD level vectorises them.
+
+use fearless_simd::{Level, dispatch};
+
+use super::{Encoding, Image};
+
+impl Image<'_> {
+    /// Writes channel c of row y to `planes[(3y + c) * pitch..]`.
+    pub(crate) fn decode(&self, planes: &mut [f32], pitch: usize) {
+        dispatch!(Level::new(), _ => self.decode_rows(planes, pitch));
+    }
+
+    /// Calls `visit` with each texel's column, row and colour.
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, usize, [f32; 3])) {
+        let mut row = vec![0.0; 3 * self.width];
+        for y in 0..self.height {
+            self.crop([0, y], [self.width, 1]).decode(&mut row, self.width);
+            for x in 0..self.width {
+                visit(x, y, [0, 1, 2].map(|channel| row[channel * self.width + x]));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decode_rows(&self, planes: &mut [f32], pitch: usize) {
+        for (y, row) in planes.chunks_mut(3 * pitch).take(self.height).enumerate() {
+            let (red, rest) = row.split_at_mut(pitch);
+            let (green, blue) = rest.split_at_mut(pitch);
+            let rgb = [&mut red[..self.width], &mut green[..self.width], &mut blue[..self.width]];
+            match self.encoding {
+                Encoding::Rgbe => self.decode_rgbe(y, rgb),
+                Encoding::Half => self.decode_row(y, rgb, half),
+                Encoding::Float => self.decode_row(y, rgb, f32::from_le_bytes),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decode_rgbe(&self, y: usize, rgb: [&mut [f32]; 3]) {
+        for (channel, plane) in rgb.into_iter().enumerate() {
+            for ((value, &mantissa), &exponent) in plane.iter_mut().zip(self.run(y, channel)).zip(self.run(y, 3)) {
+                // 2^(e-128) is built from its bits; e = 0 means black.
+                let scale = f32::from_bits(u32::from(exponent.saturating_sub(1)) << 23);
+                *value = f32::from(mantissa) * (1.0 / 256.0) * scale;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decode_row<const BYTES: usize>(&self, y: usize, rgb: [&mut [f32]; 3], value: impl Fn([u8; BYTES]) -> f32) {
+        if self.planes > 1 {
+            for (channel, plane) in rgb.into_iter().enumerate() {
+                for (out, number) in plane.iter_mut().zip(self.run(y, channel).as_chunks().0) {
+                    *out = value(*number);
+                }
+            }
+            return;
+        }
+        let numbers = self.run(y, 0).as_chunks().0;
+        let [red, green, blue] = rgb;
+        match self.interleaved {
+            1 => separate::<BYTES, 1>(numbers, red, green, blue, value),
+            2 => separate::<BYTES, 2>(numbers, red, green, blue, value),
+            3 => separate::<BYTES, 3>(numbers, red, green, blue, value),
+            _ => separate::<BYTES, 4>(numbers, red, green, blue, value),
+        }
+    }
+}
+
+#[inline(always)]
+fn separate<const BYTES: usize, const CHANNELS: usize>(
+    numbers: &[[u8; BYTES]],
+    red: &mut [f32],
+    green: &mut [f32],
+    blue: &mut [f32],
+    value: impl Fn([u8; BYTES]) -> f32,
+) {
+    let step = usize::from(CHANNELS >= 3);
+    for (((texel, red), green), blue) in numbers.as_chunks::<CHANNELS>().0.iter().zip(red).zip(green).zip(blue) {
+        (*red, *green, *blue) = (value(texel[0]), value(texel[step]), value(texel[2 * step]));
+    }
+}
+
+/// A half float, without branches: `half`'s own conversion does not vectorise inside our loops.
+#[inline(always)]
+fn half(bytes: [u8; 2]) -> f32 {
+    let bits = u32::from(u16::from_le_bytes(bytes));
+    let magnitude = bits & 0x7fff;
+    let bias = if magnitude >= 0x7c00 { 224 << 23 } else { 112 << 23 };
+    let subnormal = magnitude as i32 as f32 * (1.0 / 16_777_216.0);
+    let positive = if magnitude < 0x400 { subnormal.to_bits() } else { (magnitude << 13) + bias };
+    f32::from_bits(positive | (bits & 0x8000) << 16)
+}
+
+impl Encoding {
+    /// Whether a run of stored numbers is free of NaN and infinity, by their exponent bits.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn is_finite(self, run: &[u8]) -> bool {
+        dispatch!(Level::new(), _ => match self {
+            Self::Half => run.as_chunks().0.iter().fold(0, |top, &n| top.max(u16::from_le_bytes(n) << 1)) < 0xf800,
+            Self::Float => run.as_chunks().0.iter().fold(0, |top, &n| top.max(u32::from_le_bytes(n) << 1)) < 0xff00_0000,
+            _ => true,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_half_float_decodes_as_the_half_crate_says() {
+        for bits in 0..=u16::MAX {
+            let (ours, theirs) = (super::half(bits.to_le_bytes()), half::f16::from_bits(bits).to_f32());
+            assert!(ours.to_bits() == theirs.to_bits() || ours.is_nan() && theirs.is_nan(), "{bits:#x}");
+        }
+    }
+}

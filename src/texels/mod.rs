@@ -1,0 +1,177 @@
+//! Rectangles of texels, in the form in which they are stored.
+
+mod decode;
+
+use std::borrow::Cow;
+
+use half::f16;
+
+use crate::{Error, Result};
+
+const _: () = assert!(cfg!(target_endian = "little"), "files, slices and GPU buffers share one byte order");
+
+/// What the stored numbers mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Radiance's three mantissas and an exponent, in planes: m 2^(e-136).
+    Rgbe,
+    Half,
+    Float,
+}
+
+impl Encoding {
+    /// The size of one stored number.
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::Rgbe => 1,
+            Self::Half => 2,
+            Self::Float => 4,
+        }
+    }
+}
+
+/// The channels of a texel, in the order in which they are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    /// One value, which stands for red, green and blue alike.
+    Grey = 1,
+    /// Grey, and an alpha that is ignored.
+    GreyAlpha = 2,
+    /// Red, green, blue.
+    Rgb = 3,
+    /// Red, green, blue, and an alpha that is ignored.
+    Rgba = 4,
+}
+
+/// A number type that an [`Image`] can borrow: `f32` or [`f16`](half::f16), both linear.
+pub trait Sample: bytemuck::Pod {
+    #[doc(hidden)]
+    const ENCODING: Encoding;
+}
+
+impl Sample for f32 {
+    const ENCODING: Encoding = Encoding::Float;
+}
+
+impl Sample for f16 {
+    const ENCODING: Encoding = Encoding::Half;
+}
+
+/// A view of texels in memory, top row first.
+///
+/// ```
+/// use shproj::{Channels, Image};
+///
+/// let texels = vec![1.0_f32; 64 * 32 * 4];
+/// let whole = Image::new(&texels, 64, 32, Channels::Rgba)?;
+/// let left_half = Image::with_stride(&texels, 32, 32, Channels::Rgba, 64 * 4)?;
+/// # Ok::<(), shproj::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Image<'a> {
+    bytes: Cow<'a, [u8]>,
+    pub(crate) width: usize,
+    pub(crate) height: usize,
+    pub(crate) encoding: Encoding,
+    /// Numbers side by side in each texel of a plane.
+    interleaved: usize,
+    /// A row is this many runs: one, or one for each channel.
+    planes: usize,
+    plane_stride: usize,
+    row_stride: usize,
+}
+
+impl<'a> Image<'a> {
+    /// Borrows tightly packed rows. The slice must hold exactly `width` x `height` texels.
+    pub fn new<T: Sample>(samples: &'a [T], width: usize, height: usize, channels: Channels) -> Result<Self> {
+        let row = width.saturating_mul(channels as usize);
+        if row.saturating_mul(height) != samples.len() {
+            return Err(Error::Argument(format!(
+                "{width}x{height} {channels:?} texels are {} numbers, but the slice holds {}",
+                row.saturating_mul(height),
+                samples.len()
+            )));
+        }
+        Self::with_stride(samples, width, height, channels, row)
+    }
+
+    /// Borrows rows that start `stride` numbers apart. The last row needs no padding.
+    pub fn with_stride<T: Sample>(
+        samples: &'a [T],
+        width: usize,
+        height: usize,
+        channels: Channels,
+        stride: usize,
+    ) -> Result<Self> {
+        let row = width.saturating_mul(channels as usize);
+        let needed = stride.saturating_mul(height.saturating_sub(1)).saturating_add(row);
+        if width == 0 || height == 0 || stride < row || needed > samples.len() {
+            return Err(Error::Argument(format!(
+                "{} numbers cannot hold {width}x{height} {channels:?} texels with a stride of {stride} numbers",
+                samples.len()
+            )));
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(samples);
+        let image = Self::packed(bytes, [width, height], T::ENCODING, channels as usize);
+        Ok(Self { row_stride: stride.saturating_mul(size_of::<T>()), ..image })
+    }
+
+    /// Tightly packed texels of `interleaved` numbers each.
+    pub(crate) fn packed(
+        bytes: impl Into<Cow<'a, [u8]>>,
+        size: [usize; 2],
+        encoding: Encoding,
+        interleaved: usize,
+    ) -> Self {
+        let [width, height] = size;
+        let row_stride = width * interleaved * encoding.bytes();
+        Self { bytes: bytes.into(), width, height, encoding, interleaved, planes: 1, plane_stride: 0, row_stride }
+    }
+
+    /// Rows that hold all of one channel, then all of the next.
+    pub(crate) fn planar(bytes: impl Into<Cow<'a, [u8]>>, size: [usize; 2], encoding: Encoding, planes: usize) -> Self {
+        let plane = Self::packed(bytes, size, encoding, 1);
+        Self { planes, plane_stride: plane.row_stride, row_stride: planes * plane.row_stride, ..plane }
+    }
+
+    /// The rectangle whose top left texel is at `x`, `y`.
+    pub(crate) fn crop(&self, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> Image<'_> {
+        debug_assert!(x + width <= self.width && y + height <= self.height);
+        let bytes = Cow::Borrowed(&self.bytes[y * self.row_stride + x * self.texel_bytes()..]);
+        Image { bytes, width, height, ..*self }
+    }
+
+    /// The distance between neighbouring texels in a plane.
+    pub(crate) fn texel_bytes(&self) -> usize {
+        self.interleaved * self.encoding.bytes()
+    }
+
+    /// The stored bytes of one plane of row `y`.
+    #[inline(always)]
+    fn run(&self, y: usize, plane: usize) -> &[u8] {
+        &self.bytes[y * self.row_stride + plane * self.plane_stride..][..self.width * self.texel_bytes()]
+    }
+
+    /// The stored bytes without padding: each plane of each row.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn runs(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.height).flat_map(move |y| (0..self.planes).map(move |plane| self.run(y, plane)))
+    }
+
+    /// The distances in bytes between rows, and between a texel's colours, once [`Self::runs`] are joined.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn joined_strides(&self) -> [usize; 2] {
+        let run = self.width * self.texel_bytes();
+        match (self.planes, self.interleaved) {
+            (1, 1 | 2) => [run, 0],
+            (1, _) => [run, self.encoding.bytes()],
+            (planes, _) => [planes * run, run],
+        }
+    }
+}
+
+impl std::fmt::Debug for Image<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Image({}x{}, {:?})", self.width, self.height, self.encoding)
+    }
+}

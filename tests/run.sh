@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs every test, the GPU's included. Arguments go to `cargo test`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tests/debian.sh
+
+cargo build --locked
+if ! cargo run --locked --quiet -- adapters; then
+  echo "No GPU adapter: installing Mesa's software Vulkan driver, which runs the shaders on the CPU."
+  install_packages mesa-vulkan-drivers libvulkan1
+fi
+SHPROJ_REQUIRE_GPU=1 cargo test --locked "$@"

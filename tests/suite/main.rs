@@ -1,0 +1,12 @@
+//! The integration tests, in one program so that they share one GPU device.
+
+mod accuracy;
+mod basis;
+mod cli;
+mod corpus;
+mod files;
+mod gpu;
+mod layouts;
+mod non_finite;
+mod reference;
+mod support;

@@ -1,0 +1,201 @@
+//! Scenes, devices and comparisons that the tests share.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+
+use serde_json::Value;
+use shproj::glam::DVec3;
+use shproj::gpu::Gpu;
+use shproj::{Backend, Channels, Chart, Environment, Image, Kind, Projector, Quantity, Sh, promised_error, wgpu};
+
+/// RGB texels of a chart, face after face.
+#[derive(Clone)]
+pub struct Scene {
+    pub chart: Chart,
+    pub texels: Vec<[f32; 3]>,
+}
+
+impl Scene {
+    pub fn black(chart: Chart) -> Self {
+        Self { chart, texels: vec![[0.0; 3]; chart.texels() as usize] }
+    }
+
+    pub fn from_fn(chart: Chart, mut radiance: impl FnMut(DVec3) -> DVec3) -> Self {
+        let texels = places(chart).map(|[face, x, y]| radiance(chart.direction(face, x, y)).as_vec3().into());
+        Self { chart, texels: texels.collect() }
+    }
+
+    /// A lopsided, noisy sky.
+    pub fn noisy(chart: Chart, seed: u64) -> Self {
+        let mut random = Random(seed);
+        Self::from_fn(chart, |d| sky(d) * DVec3::new(random.unit(), random.unit(), random.unit()))
+    }
+
+    pub fn with(mut self, [face, x, y]: [usize; 3], colour: [f32; 3]) -> Self {
+        self.texels[(face * self.chart.height() + y) * self.chart.width() + x] = colour;
+        self
+    }
+
+    pub fn face(&self, face: usize) -> &[[f32; 3]] {
+        self.texels.chunks(self.chart.width() * self.chart.height()).nth(face).unwrap()
+    }
+
+    pub fn environment(&self) -> Environment<'_> {
+        environment(self.chart, self.texels.as_flattened(), Channels::Rgb)
+    }
+}
+
+/// Tightly packed faces, one after another.
+pub fn environment<T: shproj::Sample>(chart: Chart, samples: &[T], channels: Channels) -> Environment<'_> {
+    let length = samples.len() / chart.faces();
+    let image =
+        |face| Image::new(&samples[face * length..][..length], chart.width(), chart.height(), channels).unwrap();
+    match chart.kind() {
+        Kind::Cube => Environment::cube(std::array::from_fn(image)).unwrap(),
+        Kind::Panorama => Environment::panorama(image(0)).unwrap(),
+    }
+}
+
+/// Every texel's face, column and row.
+pub fn places(chart: Chart) -> impl Iterator<Item = [usize; 3]> {
+    let (width, height) = (chart.width(), chart.height());
+    (0..chart.texels() as usize).map(move |i| [i / (width * height), i % width, i / width % height])
+}
+
+pub fn cube(size: usize) -> Chart {
+    Chart::cube(size).unwrap()
+}
+
+pub fn panorama(width: usize, height: usize) -> Chart {
+    Chart::panorama(width, height).unwrap()
+}
+
+/// Smooth, positive, and with no symmetry.
+pub fn sky(d: DVec3) -> DVec3 {
+    DVec3::new(
+        (1.1 * d.x + 0.4 * d.y - 0.7 * d.z).exp(),
+        (0.3 * d.x - 0.9 * d.y * d.z + 0.5 * d.y).exp(),
+        (0.8 * d.z + 1.2 * d.x * d.y - 0.6 * d.x * d.z).exp(),
+    )
+}
+
+/// A seeded linear congruential generator, for texels by the million.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn unit(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        (self.unit() * limit as f64) as usize
+    }
+}
+
+/// Property tests are seeded and keep no files.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+pub fn reference(environment: &Environment, degree: usize) -> Sh {
+    Projector::new(Backend::Reference).unwrap().project(environment, degree).unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(result: &Sh, expected: &Sh, tolerance: f64, context: impl std::fmt::Debug) {
+    assert_eq!(result.degree(), expected.degree(), "{context:?}");
+    let error = result.error_against(expected);
+    assert!(error <= tolerance, "error {error:.2e} is above {tolerance:.0e}: {context:?}");
+}
+
+/// Holds each projector to the accuracy promise.
+#[track_caller]
+pub fn assert_promise(
+    projectors: &[&Projector],
+    environment: &Environment,
+    degree: usize,
+    context: impl std::fmt::Debug,
+) {
+    let expected = reference(environment, degree);
+    for projector in projectors {
+        let result = projector.project(environment, degree).unwrap();
+        assert_close(&result, &expected, promised_error(degree), (projector, environment, degree, &context));
+    }
+}
+
+/// Says past the test harness's capture that the running test skips something.
+pub fn skip(what: &str) {
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(std::io::stderr(), "SKIPPED in {test}: {what}").unwrap();
+}
+
+/// The best adapter. With none the test skips its GPU part, or fails if `SHPROJ_REQUIRE_GPU` is set.
+pub fn adapter() -> Option<&'static wgpu::Adapter> {
+    static ADAPTER: LazyLock<Option<wgpu::Adapter>> = LazyLock::new(|| shproj::gpu::adapters().into_iter().next());
+    if ADAPTER.is_none() {
+        assert!(std::env::var_os("SHPROJ_REQUIRE_GPU").is_none(), "there is no GPU adapter");
+        skip("the GPU, for lack of an adapter");
+    }
+    ADAPTER.as_ref()
+}
+
+/// A device with those of `features` that the adapter has.
+pub fn device(features: wgpu::Features, limits: wgpu::Limits) -> Option<(wgpu::Device, wgpu::Queue)> {
+    // Opening devices on several threads at once crashes some drivers.
+    static OPENING: Mutex<()> = Mutex::new(());
+    let (adapter, _opening) = (adapter()?, OPENING.lock());
+    let required_features = features & adapter.features();
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits: limits, ..Default::default() };
+    Some(pollster::block_on(adapter.request_device(&descriptor)).unwrap())
+}
+
+pub fn gpu_with(features: wgpu::Features, limits: wgpu::Limits) -> Option<Projector> {
+    device(features, limits).map(|(device, queue)| Projector::on_gpu(Gpu::on_device(device, queue)))
+}
+
+/// The shared GPU projector: default limits, with subgroups if the adapter has them.
+pub fn gpu() -> Option<&'static Projector> {
+    static GPU: LazyLock<Projector> = LazyLock::new(|| gpu_with(wgpu::Features::SUBGROUP, Default::default()).unwrap());
+    adapter().map(|_| &*GPU)
+}
+
+/// The backends that are held to the reference.
+pub fn fast_backends() -> Vec<&'static Projector> {
+    gpu().into_iter().collect()
+}
+
+pub fn all_backends() -> Vec<&'static Projector> {
+    static REFERENCE: LazyLock<Projector> = LazyLock::new(|| Projector::new(Backend::Reference).unwrap());
+    [fast_backends(), vec![&REFERENCE]].concat()
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+pub fn golden() -> &'static Value {
+    static GOLDEN: LazyLock<Value> = LazyLock::new(|| read_json(in_repository("tests/golden/expected.json")));
+    &GOLDEN
+}
+
+pub fn sh_from_json(rows: &Value) -> Sh {
+    Sh::new(&serde_json::from_value::<Vec<[f64; 3]>>(rows.clone()).unwrap(), Quantity::Radiance).unwrap()
+}
+
+#[track_caller]
+pub fn assert_mentions(message: impl ToString, words: &[&str]) {
+    let message = message.to_string();
+    words.iter().for_each(|word| assert!(message.contains(word), "{word:?} is not in {message:?}"));
+}
+
+/// Writes a float OpenEXR file.
+pub fn write_exr(path: impl AsRef<Path>, width: usize, texels: &[[f32; 3]]) {
+    exr::prelude::write_rgb_file(path, width, texels.len() / width, |x, y| texels[y * width + x].into()).unwrap();
+}
