@@ -21,6 +21,7 @@
 
 mod basis;
 mod chart;
+mod cpu;
 mod environment;
 mod error;
 #[cfg(feature = "gpu")]
@@ -33,6 +34,7 @@ mod parallel;
 mod projector;
 mod reference;
 mod sh;
+mod simd;
 mod texels;
 
 pub use basis::{Basis, MAX_DEGREE, index};
@@ -42,8 +44,8 @@ pub use error::{Error, Fault, Result};
 #[cfg(feature = "io")]
 pub use io::{OpenOptions, Origin, Saved};
 pub use layout::Layout;
-pub use projector::{Backend, Projector, project, promised_error};
-pub use sh::{Quantity, Sh};
+pub use projector::{Backend, Projector, Report, project, promised_error};
+pub use sh::{Quantity, Rotation, Sh};
 pub use texels::{Channels, Image, Sample};
 #[cfg(feature = "gpu")]
 pub use wgpu;

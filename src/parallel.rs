@@ -1,25 +1,34 @@
 //! Parallel work whose result does not depend on the number of threads.
 
+use std::cell::Cell;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::Result;
 
+thread_local! {
+    /// Whether this thread already shares a list of jobs with the rest of the pool.
+    static IN_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
 /// Takes `jobs` one at a time, runs `work` on them across rayon's current pool, and calls `merge`
 /// on the results in the jobs' order. It stops at the first error in that order.
 ///
-/// Each thread holds one job, so memory is bounded. A thread waits for its turn to merge, so `work`
-/// and `merge` must not use rayon themselves.
+/// Each thread holds one job, so memory is bounded. A call from within `work` stays on its thread.
 pub(crate) fn in_order<J, T>(
-    jobs: impl Iterator<Item = J> + Send,
+    mut jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) -> Result<T> + Sync,
-    merge: impl FnMut(T) -> Result<()> + Send,
+    mut merge: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
     let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
+    let threads = if most_jobs < 2 || IN_WORKER.get() { 1 } else { rayon::current_num_threads().min(most_jobs) };
+    if threads == 1 {
+        return jobs.try_for_each(|job| merge(work(job)?));
+    }
     let jobs = Mutex::new(jobs.fuse().enumerate());
     let turns = Turns { state: Mutex::new(State { next: 0, stopped: false }), changed: Condvar::new() };
     let merged = Mutex::new((merge, Ok(())));
     let worker = || {
-        let _stop_others = StopOnPanic(&turns);
+        let _shift = Shift { turns: &turns, was_in_worker: IN_WORKER.replace(true) };
         while let Some((number, job)) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
             let result = work(job);
             if !turns.wait_for(number) {
@@ -33,16 +42,10 @@ pub(crate) fn in_order<J, T>(
             }
         }
     };
-    if most_jobs > 1 {
-        rayon::in_place_scope(|scope| {
-            for _ in 1..rayon::current_num_threads().min(most_jobs) {
-                scope.spawn(|_| worker());
-            }
-            worker();
-        });
-    } else {
+    rayon::in_place_scope(|scope| {
+        (1..threads).for_each(|_| scope.spawn(|_| worker()));
         worker();
-    }
+    });
     merged.into_inner().unwrap_or_else(PoisonError::into_inner).1
 }
 
@@ -77,13 +80,17 @@ impl Turns {
     }
 }
 
-/// Keeps a panic in one thread from leaving the others waiting for its turn.
-struct StopOnPanic<'a>(&'a Turns);
+/// One thread's time as a worker. A panic in it must not leave the others waiting for its turn.
+struct Shift<'a> {
+    turns: &'a Turns,
+    was_in_worker: bool,
+}
 
-impl Drop for StopOnPanic<'_> {
+impl Drop for Shift<'_> {
     fn drop(&mut self) {
+        IN_WORKER.set(self.was_in_worker);
         if std::thread::panicking() {
-            self.0.advance(true);
+            self.turns.advance(true);
         }
     }
 }

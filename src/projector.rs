@@ -1,57 +1,138 @@
 //! The choice of backend.
 
+use crate::basis::check_degree;
 #[cfg(feature = "gpu")]
-use crate::gpu::{self, Gpu};
-use crate::{Environment, Error, Result, Sh, reference};
+use crate::gpu::{Auto, Gpu};
+use crate::{Environment, Result, Sh, cpu, reference};
 
 /// What does the arithmetic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Backend {
-    /// A real GPU if there is one, else the reference.
+    /// Whichever is expected to finish first; never a software adapter.
     #[default]
     Auto,
     /// WGSL compute shaders. With no adapter it is an error.
     Gpu,
+    /// SIMD on all cores.
+    Cpu,
     /// A plain, slow f64 loop: the judge of the others.
     Reference,
 }
 
 /// Projects environments on one backend. Keep it between calls, and share it between threads.
+///
+/// CPU work runs on rayon's current pool, so `ThreadPool::install` sets the number of threads. The
+/// result does not depend on that number.
+///
+/// ```
+/// use shproj::{Backend, Channels, Environment, Image, Projector};
+///
+/// let white = vec![1.0_f32; 64 * 32];
+/// let sky = Environment::panorama(Image::new(&white, 64, 32, Channels::Grey)?)?;
+/// let sh = Projector::new(Backend::Cpu)?.project(&sky, 2)?;
+/// assert!((sh.coefficients()[0][0] - 3.544908).abs() < 1e-5);
+/// # Ok::<(), shproj::Error>(())
+/// ```
 #[derive(Debug)]
-pub struct Projector {
+pub struct Projector(Engine);
+
+#[derive(Debug)]
+enum Engine {
     #[cfg(feature = "gpu")]
-    gpu: Option<Gpu>,
+    Auto(Box<Auto>),
+    #[cfg(feature = "gpu")]
+    Gpu(Box<Gpu>),
+    Cpu,
+    Reference,
+}
+
+/// A projection, and how it was made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The coefficients.
+    pub sh: Sh,
+    /// The backend that made them; never `Auto`.
+    pub backend: Backend,
+    /// Why the GPU that `Auto` chose did not finish the job.
+    pub gpu_failure: Option<String>,
 }
 
 impl Projector {
-    /// Opens the backend.
+    /// Only [`Backend::Gpu`] can fail: it opens the best adapter now, even a software one.
     pub fn new(backend: Backend) -> Result<Self> {
-        let real = || gpu::adapters().into_iter().find(|a| a.get_info().device_type != wgpu::DeviceType::Cpu);
-        let gpu = match backend {
-            Backend::Auto => real().as_ref().map(Gpu::open_adapter).transpose()?,
-            Backend::Gpu => Some(Gpu::open(None)?),
-            Backend::Reference => None,
-        };
-        Ok(Self { gpu })
+        match backend {
+            #[cfg(feature = "gpu")]
+            Backend::Auto => Ok(Self(Engine::Auto(Box::default()))),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu => Ok(Self::on_gpu(Gpu::open(None)?)),
+            #[cfg(not(feature = "gpu"))]
+            Backend::Gpu => Err(crate::Error::NoAdapter("shproj was built without its `gpu` feature".into())),
+            Backend::Reference => Ok(Self(Engine::Reference)),
+            _ => Ok(Self(Engine::Cpu)),
+        }
     }
 
     /// The `gpu` backend, on a GPU of your choice.
+    #[cfg(feature = "gpu")]
     pub fn on_gpu(gpu: Gpu) -> Self {
-        Self { gpu: Some(gpu) }
+        Self(Engine::Gpu(Box::new(gpu)))
     }
 
     /// The GPU, if one is open.
+    #[cfg(feature = "gpu")]
     pub fn gpu(&self) -> Option<&Gpu> {
-        self.gpu.as_ref()
+        match &self.0 {
+            Engine::Auto(auto) => auto.gpu(),
+            Engine::Gpu(gpu) => Some(gpu),
+            Engine::Cpu | Engine::Reference => None,
+        }
     }
 
     /// The radiance of `environment`, in bands 0 to `degree`.
-    pub fn project(&self, environment: &Environment, degree: usize) -> Result<Sh, Error> {
-        match &self.gpu {
-            Some(gpu) => gpu.project(environment, degree),
-            None => reference::project(environment, degree),
+    pub fn project(&self, environment: &Environment, degree: usize) -> Result<Sh> {
+        Ok(self.project_and_report(environment, degree)?.sh)
+    }
+
+    /// As [`project`](Self::project), and says which backend did the work.
+    pub fn project_and_report(&self, environment: &Environment, degree: usize) -> Result<Report> {
+        check_degree(degree)?;
+        let (mut results, backend, gpu_failure) = self.run(std::slice::from_ref(environment), degree)?;
+        Ok(Report { sh: results.swap_remove(0)?, backend, gpu_failure })
+    }
+
+    /// Projects many environments, such as a grid of light probes, with the results that
+    /// [`project`](Self::project) gives. It is fastest where neighbours have the same size.
+    ///
+    /// A bad environment spoils only its own result. A bad degree or a failed GPU fails the call.
+    pub fn project_batch(&self, environments: &[Environment], degree: usize) -> Result<Vec<Result<Sh>>> {
+        check_degree(degree)?;
+        let mut results = Vec::with_capacity(environments.len());
+        for alike in environments.chunk_by(|a, b| a.chart() == b.chart()) {
+            results.extend(self.run(alike, degree)?.0);
         }
+        Ok(results)
+    }
+
+    /// The results for environments of one chart, the backend that made them, and a GPU's failure.
+    fn run(&self, environments: &[Environment], degree: usize) -> Result<(Vec<Result<Sh>>, Backend, Option<String>)> {
+        Ok(match &self.0 {
+            #[cfg(feature = "gpu")]
+            Engine::Auto(auto) => {
+                let cpu_seconds = environments.len() as f64 * cpu::basis_seconds(environments[0].chart(), degree);
+                match auto.attempt(cpu_seconds, |gpu| gpu.project_batch(environments, degree)) {
+                    Ok(results) => (results, Backend::Gpu, None),
+                    Err(failure) => (cpu::project_batch(environments, degree), Backend::Cpu, failure),
+                }
+            }
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => (gpu.project_batch(environments, degree)?, Backend::Gpu, None),
+            Engine::Cpu => (cpu::project_batch(environments, degree), Backend::Cpu, None),
+            Engine::Reference => {
+                (environments.iter().map(|one| reference::project(one, degree)).collect(), Backend::Reference, None)
+            }
+        })
     }
 }
 

@@ -10,3 +10,10 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
+
+# Makes the virtual environment $1, with the PyPI packages that follow.
+python_tools() {
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  [ -x "$1/bin/pip" ] || python3 -m venv "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+}

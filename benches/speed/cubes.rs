@@ -36,7 +36,8 @@ impl Cubes {
     /// Each cube's coefficients on `backend`.
     pub fn answers(&self, backend: Backend, degree: usize) -> Vec<Sh> {
         let projector = Projector::new(backend).unwrap();
-        (0..self.count).map(|cube| projector.project(&self.environment(cube), degree).unwrap()).collect()
+        let environments: Vec<_> = (0..self.count).map(|cube| self.environment(cube)).collect();
+        projector.project_batch(&environments, degree).unwrap().into_iter().map(Result::unwrap).collect()
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod baselines;
 mod cubes;
+mod memory;
 mod rig;
 
 use shproj::gpu::{Gpu, Output, Probes, TextureProjector};
@@ -15,8 +16,14 @@ use cubes::{Cubes, check};
 use rig::{Rig, best_of, seconds};
 
 fn main() {
+    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [command, arguments @ ..] = &arguments[..]
+        && command == "memory"
+    {
+        return memory::run(arguments);
+    }
     let rig = Rig::open();
-    let size = std::env::args().find_map(|argument| argument.parse().ok());
+    let size = arguments.first().map(|size| size.parse().expect("usage: speed [SIZE]"));
     let cube = Cubes::new(size.unwrap_or(if rig.is_software { 512 } else { 4096 }), 1);
     let texture = rig.upload(&cube);
     println!(
@@ -41,7 +48,11 @@ fn resident(rig: &Rig, cubes: &Cubes, texture: &wgpu::Texture, degrees: &[usize]
         });
         let results: Vec<_> =
             projector.read_blocking(&output.unwrap()).unwrap().into_iter().map(|probe| probe.unwrap().sh).collect();
-        print!("{degree:6} {:11.3} {:9.1e}", ours * 1e3, check(&results, &answers, promised_error(degree)));
+        // The reference would take hours above degree 8, so there the CPU backend judges the rest.
+        let judges = [&answers, &cubes.answers(Backend::Cpu, degree)];
+        let error =
+            judges.map(|answers| check(&results, answers, promised_error(degree))).into_iter().fold(0.0, f64::max);
+        print!("{degree:6} {:11.3} {error:9.1e}", ours * 1e3);
         if degree <= TEXTBOOK_DEGREE {
             let textbook = baselines::textbook(rig, texture, degree, &answers);
             print!(" {:13.3} {:14.1}", textbook * 1e3, textbook / ours);
@@ -51,10 +62,21 @@ fn resident(rig: &Rig, cubes: &Cubes, texture: &wgpu::Texture, degrees: &[usize]
 }
 
 fn from_host(rig: &Rig, cube: &Cubes) {
-    let projector = Projector::on_gpu(Gpu::on_device(rig.device.clone(), rig.queue.clone()));
-    let (environment, mut results) = (cube.environment(0), Vec::new());
-    let time = best_of(5, || seconds(|| results = vec![projector.project(&environment, 2).unwrap()]));
-    let error = check(&results, &cube.answers(Backend::Reference, 2), promised_error(2));
-    let rate = size_of_val(&cube.texels[..]) as f64 / time / 1e9;
-    println!("\nFrom host memory, degree 2: {:.1} ms, {rate:.1} GB/s, error {error:.1e}", time * 1e3);
+    let gpu = Projector::on_gpu(Gpu::on_device(rig.device.clone(), rig.queue.clone()));
+    let (cpu, answers) = (Projector::new(Backend::Cpu).unwrap(), cube.answers(Backend::Reference, 2));
+    println!("\nThe same cube from host memory, with the GPU already open.\ndegree   backend        ms      GB/s");
+    for degree in [2, 128] {
+        for (name, projector) in
+            [("gpu", &gpu), ("cpu", &cpu)].into_iter().skip(usize::from(rig.is_software && degree > 2))
+        {
+            let (environment, mut results) = (cube.environment(0), Vec::new());
+            let time = best_of(5, || seconds(|| results = vec![projector.project(&environment, degree).unwrap()]));
+            check(&results, &answers, promised_error(degree));
+            println!(
+                "{degree:6} {name:>9} {:9.2} {:9.1}",
+                time * 1e3,
+                size_of_val(&cube.texels[..]) as f64 / time / 1e9
+            );
+        }
+    }
 }

@@ -53,7 +53,7 @@ impl Compare {
         let environment = self.input.open(&self.inputs)?;
         let mut results = Vec::new();
         let mut adapter = String::new();
-        for (name, backend) in [("gpu", Backend::Gpu), ("reference", Backend::Reference)] {
+        for (name, backend) in [("gpu", Backend::Gpu), ("cpu", Backend::Cpu), ("reference", Backend::Reference)] {
             let projector = self.hardware.projector(backend)?;
             if let Some(gpu) = projector.gpu() {
                 adapter = describe_adapter(&gpu.device().adapter_info());

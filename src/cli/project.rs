@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use shproj::Saved;
+use shproj::{Backend, Saved};
 
 use super::failure::Result;
 use super::options::{Engine, Input, degree_parser, describe_adapter, describe_input};
@@ -34,10 +34,17 @@ impl Project {
         output::protect(environment.files(), self.output.as_ref())?;
         let projector = self.engine.start()?;
         let start = Instant::now();
-        let sh = projector.project(&console.watch("projecting", &environment, 1), self.degree)?;
-        let gpu = projector.gpu().map(|gpu| format!("gpu ({})", describe_adapter(&gpu.device().adapter_info())));
-        let (input, backend) = (describe_input(&environment), gpu.unwrap_or("reference".into()));
+        let report = projector.project_and_report(&console.watch("projecting", &environment, 1), self.degree)?;
+        if let Some(failure) = &report.gpu_failure {
+            console.note(format!("warning: the CPU finished the job, because {failure}"));
+        }
+        let backend = match (report.backend, projector.gpu()) {
+            (Backend::Gpu, Some(gpu)) => format!("gpu ({})", describe_adapter(&gpu.device().adapter_info())),
+            (Backend::Reference, _) => "reference".into(),
+            _ => "cpu".into(),
+        };
+        let input = describe_input(&environment);
         console.note(format!("{input}, degree {}, on {backend}: {:.1?}", self.degree, start.elapsed()));
-        output::write(self.output.as_deref(), Saved::new(sh, environment.chart()).to_json())
+        output::write(self.output.as_deref(), Saved::new(report.sh, environment.chart()).to_json())
     }
 }

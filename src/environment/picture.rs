@@ -12,6 +12,11 @@ pub(crate) trait Picture: Send + Sync {
         None
     }
 
+    /// All the texels, if they are in memory.
+    fn resident(&self) -> Option<&Image<'_>> {
+        None
+    }
+
     /// Starts a pass, in bands of about `rows` rows. Texels that no band covers are black.
     fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault>;
 }
@@ -39,6 +44,10 @@ impl<'a> Band<'a> {
 impl Picture for Image<'_> {
     fn size(&self) -> [usize; 2] {
         [self.width, self.height]
+    }
+
+    fn resident(&self) -> Option<&Image<'_>> {
+        Some(self)
     }
 
     fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault> {

@@ -53,7 +53,7 @@ impl Environment<'_> {
         let mut flaws = Flaws::default();
         in_order(bands, work_on_band, |(result, more_flaws, texels)| {
             flaws.include(more_flaws);
-            self.progress.iter().for_each(|progress| progress(texels));
+            self.advance(texels);
             merge(result)
         })?;
         match flaws.first {
@@ -63,6 +63,26 @@ impl Environment<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Each whole face, if all are in memory. The texels have not been searched for NaN.
+    pub(crate) fn resident(&self) -> Option<Vec<Region<'_>>> {
+        let mut faces = Vec::with_capacity(6);
+        for (source, cells) in &self.parts {
+            let (image, size) = (source.picture.resident()?, [self.chart.width(), self.chart.height()]);
+            faces.extend(cells.iter().map(|cell| Region {
+                face: cell.face,
+                x: 0,
+                y: 0,
+                image: image.crop([cell.x, cell.y], size),
+            }));
+        }
+        Some(faces)
+    }
+
+    /// Reports that so many more texels are done.
+    pub(crate) fn advance(&self, texels: u64) {
+        self.progress.iter().for_each(|progress| progress(texels));
     }
 
     /// The part of `band` that lies in `cell`.

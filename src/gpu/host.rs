@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use wgpu::BufferUsages;
 
-use super::kernels::{Job, Kernels, Sampling, Scratch};
+use super::kernels::{Kernels, Sampling, Scratch};
+use super::plan::Prepared;
 use super::read_back::{self, Probe};
 use super::source::Loader;
 use super::upload::{Chunk, Pool};
 use super::{adapter, buffer, failure};
 use crate::environment::{BandSize, Region};
-use crate::{Chart, Environment, Result, Sh};
+use crate::parallel::in_order;
+use crate::{Environment, Error, Result, Sh};
 
 /// Large enough that the cost of a submit is small beside that of the copy.
 const BAND: BandSize = BandSize { texels: 1 << 21, rows: 8 };
@@ -60,9 +62,59 @@ impl Gpu {
         &self.kernels.device
     }
 
-    pub(crate) fn project(&self, environment: &Environment, degree: usize) -> Result<Sh> {
-        let mut probes = self.project_probes(environment.chart(), degree, 1, |job, submit| {
-            let pack = |regions: &[Region]| self.pool.pack(&self.kernels, &job.prepared.grid, regions).transpose();
+    /// Projects environments that share a chart. Small ones in memory travel and are projected together.
+    pub(crate) fn project_batch(&self, environments: &[Environment], degree: usize) -> Result<Vec<Result<Sh>>> {
+        let chart = environments[0].chart();
+        let prepared = self.kernels.prepare(chart, degree, Sampling::Smallest)?;
+        let per_band = BAND.texels / chart.texels() as usize;
+        let mut results = Vec::with_capacity(environments.len());
+        for round in environments.chunks(self.kernels.probes_per_round(&prepared, prepared.grid_bytes()) as usize) {
+            if per_band > 0 && round.len() > 1 {
+                match self.project_together(round, &prepared, per_band) {
+                    Ok(probes) => {
+                        round.iter().for_each(|environment| environment.advance(chart.texels()));
+                        results.extend(probes);
+                        continue;
+                    }
+                    // One at a time, each finds its own cause.
+                    Err(Error::Argument(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            for environment in round {
+                results.push(match self.project(environment, &prepared) {
+                    Err(error @ (Error::Gpu(_) | Error::DeviceLimit { .. })) => return Err(error),
+                    result => result,
+                });
+            }
+        }
+        Ok(results)
+    }
+
+    fn project_together(
+        &self,
+        environments: &[Environment],
+        prepared: &Prepared,
+        per_band: usize,
+    ) -> Result<Vec<Result<Sh>>> {
+        let unfit = || Error::Argument("the probes are not all finite and in memory".into());
+        let pack = |(band, environments): (usize, &[Environment])| {
+            let mut regions = Vec::new();
+            for (probe, environment) in (band * per_band..).zip(environments) {
+                let (faces, first_layer) =
+                    (environment.resident().ok_or_else(unfit)?, probe * environment.chart().faces());
+                regions.extend(faces.into_iter().map(|region| Region { face: first_layer + region.face, ..region }));
+            }
+            self.pool.pack(&self.kernels, &prepared.grid, &regions)?.ok_or_else(unfit)
+        };
+        self.project_probes(prepared, environments.len() as u64, |submit| {
+            in_order(environments.chunks(per_band).enumerate(), pack, submit)
+        })
+    }
+
+    fn project(&self, environment: &Environment, prepared: &Prepared) -> Result<Sh> {
+        let mut probes = self.project_probes(prepared, 1, |submit| {
+            let pack = |regions: &[Region]| self.pool.pack(&self.kernels, &prepared.grid, regions).transpose();
             environment.stream(BAND, pack, |chunks| submit(chunks?))
         })?;
         probes.swap_remove(0)
@@ -71,20 +123,19 @@ impl Gpu {
     /// Projects whatever `upload` submits into the grids of `probes` probes.
     fn project_probes(
         &self,
-        chart: Chart,
-        degree: usize,
+        prepared: &Prepared,
         probes: u64,
-        upload: impl FnOnce(&Job, &mut (dyn FnMut(Vec<Chunk>) -> Result<()> + Send)) -> Result<()>,
+        upload: impl FnOnce(&mut (dyn FnMut(Vec<Chunk>) -> Result<()> + Send)) -> Result<()>,
     ) -> Result<Vec<Result<Sh>>> {
         self.check()?;
-        let (device, prepared) = (self.device(), self.kernels.prepare(chart, degree, Sampling::Smallest)?);
+        let device = self.device();
         let mut scratch = Scratch::empty(device);
         scratch.grow(device, probes * prepared.grid_bytes(), probes * prepared.partial_bytes())?;
         let output = buffer(device, probes * prepared.output_bytes(), BufferUsages::STORAGE | BufferUsages::COPY_SRC)?;
-        let job = self.kernels.job(&prepared, probes as u32, &scratch, &output, 0);
+        let job = self.kernels.job(prepared, probes as u32, &scratch, &output, 0);
 
         let mut in_flight = VecDeque::new();
-        upload(&job, &mut |chunks| {
+        upload(&mut |chunks| {
             let record = |encoder: &mut _| chunks.into_iter().for_each(|chunk| self.pool.record(chunk, &job, encoder));
             self.submit(&mut in_flight, record)
         })?;

@@ -14,7 +14,9 @@ use crate::parallel::lock;
 use crate::{Chart, Result};
 
 /// Bound offsets must be multiples of at most this, on every device.
-pub(super) const ALIGNMENT: u64 = NUMBERS as u64 * ENTRY_BYTES;
+const ALIGNMENT: u64 = NUMBERS as u64 * ENTRY_BYTES;
+/// The most scratch memory in one buffer. Larger batches go in rounds.
+const MAX_SCRATCH_BYTES: u64 = 64 << 20;
 
 /// Which samples the basis kernels fold.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,7 +40,7 @@ pub(super) struct Kernels {
 /// Some probes' projection, bound to the buffers that it works in.
 pub(super) struct Job<'a> {
     kernels: &'a Kernels,
-    pub prepared: &'a Prepared,
+    prepared: &'a Prepared,
     probes: u32,
     bindings: wgpu::BindGroup,
     /// The coefficients between the start of the bound output and ours.
@@ -96,6 +98,15 @@ impl Kernels {
         let prepared = Arc::new(Prepared::new(&self.device, grid, degree)?);
         plans.insert((chart, degree, sampling), prepared.clone());
         Ok(prepared)
+    }
+
+    /// How many probes one job can take, if each needs `grid_bytes` of the grid.
+    pub fn probes_per_round(&self, prepared: &Prepared, grid_bytes: u64) -> u32 {
+        let room = super::buffer_limit(&self.device).min(MAX_SCRATCH_BYTES).saturating_sub(ALIGNMENT);
+        let layers = self.device.limits().max_compute_workgroups_per_dimension;
+        ((room / grid_bytes.max(prepared.partial_bytes())) as u32)
+            .min(layers / prepared.grid.chart.faces() as u32)
+            .max(1)
     }
 
     /// A job that writes the coefficients of `probes` probes at `offset` in `output`.

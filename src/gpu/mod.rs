@@ -4,6 +4,7 @@
 //! already on your device, and leaves the result there.
 
 mod adapter;
+mod auto;
 mod host;
 mod kernels;
 mod plan;
@@ -13,6 +14,7 @@ mod texture;
 mod upload;
 
 pub use adapter::adapters;
+pub(crate) use auto::Auto;
 pub use host::Gpu;
 pub use read_back::Probe;
 pub use texture::{Misuse, Output, Probes, TextureProjector};

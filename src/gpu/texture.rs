@@ -5,17 +5,13 @@ use std::sync::Mutex;
 
 use wgpu::{BufferUsages, TextureUsages};
 
-use super::buffer_limit;
-use super::kernels::{ALIGNMENT, Kernels, Sampling, Scratch};
+use super::kernels::{Kernels, Sampling, Scratch};
 use super::plan::ENTRY_BYTES;
 use super::read_back::{self, Probe};
 use super::source::{LOW_DEGREE, Loader};
 use crate::basis::{check_degree, count};
 use crate::parallel::lock;
 use crate::{Chart, Error, Result};
-
-/// The most scratch memory in one buffer. Larger batches go in rounds.
-const MAX_SCRATCH_BYTES: u64 = 128 << 20;
 
 /// Which texels to project: some layers of one mip level.
 ///
@@ -175,14 +171,13 @@ impl TextureProjector {
 
         let prepared = self.kernels.prepare(chart, degree, sampling(chart, degree))?;
         let grid_bytes = if prepared.grid.condensed { prepared.grid_bytes() } else { 0 };
-        let room = buffer_limit(device).min(MAX_SCRATCH_BYTES).saturating_sub(ALIGNMENT);
-        let round = (room / grid_bytes.max(prepared.partial_bytes())).clamp(1, total.into());
+        let round = self.kernels.probes_per_round(&prepared, grid_bytes).min(total);
         let mut scratch = lock(&self.scratch);
-        scratch.grow(device, round * grid_bytes, round * prepared.partial_bytes())?;
+        scratch.grow(device, u64::from(round) * grid_bytes, u64::from(round) * prepared.partial_bytes())?;
 
         let texels = Loader::Texture { grey: probes.texture.format().components() == 1 };
         for first in (0..total).step_by(round as usize) {
-            let count = (total - first).min(round as u32);
+            let count = (total - first).min(round);
             let job = self.kernels.job(&prepared, count, &scratch, buffer, offset + Output::size(degree, first));
             let view = probes.texture.create_view(&wgpu::TextureViewDescriptor {
                 dimension: Some(wgpu::TextureViewDimension::D2Array),

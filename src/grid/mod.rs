@@ -16,7 +16,7 @@ mod fold;
 use std::f64::consts::PI;
 use std::ops::Range;
 
-pub(crate) use fold::{Fold, OCTANTS, SERIES_FROM};
+pub(crate) use fold::{Fold, Mirror, OCTANTS, SERIES_FROM};
 
 use crate::chart::centre;
 use crate::{Chart, Kind};
@@ -71,6 +71,13 @@ impl Grid {
         }
     }
 
+    /// About how many samples [`Grid::new`] gives, without the cost of making it.
+    #[cfg(feature = "gpu")]
+    pub fn samples(chart: Chart, degree: usize) -> usize {
+        let [across, down] = tiles(chart, degree);
+        chart.faces() * (across * down * POINTS * POINTS).min(chart.width() * chart.height())
+    }
+
     /// Samples across and down one face.
     pub fn size(&self) -> [usize; 2] {
         [self.columns.samples.len(), self.rows.samples.len()]
@@ -114,6 +121,11 @@ impl Axis {
             }));
         }
         Self { bounds, weights, samples }
+    }
+
+    /// The part of `texels` that lies in `tile`.
+    pub fn texels_in(&self, tile: usize, texels: Range<usize>) -> Range<usize> {
+        self.bounds[tile].max(texels.start)..self.bounds[tile + 1].min(texels.end)
     }
 
     /// The tiles that `length` texels from `start` touch.

@@ -1,11 +1,15 @@
 //! Coefficients that know what they represent.
 
+mod rotation;
+
 use std::ops::Range;
 
 use glam::DVec3;
 
 use crate::basis::{check_degree, count, direction_at, unit};
 use crate::{Basis, Error, Result};
+
+pub use rotation::Rotation;
 
 /// What a set of coefficients describes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,6 +60,10 @@ impl Sh {
         // Adding zero turns -0 into 0.
         coefficients.iter_mut().for_each(|sum| *sum += 0.0);
         Ok(Self { coefficients, quantity: Quantity::Radiance })
+    }
+
+    pub(crate) fn into_sums(self) -> Vec<DVec3> {
+        self.coefficients
     }
 
     /// The highest band.

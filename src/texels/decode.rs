@@ -1,13 +1,17 @@
 //! Stored texels to linear f32. The loops are plain so that each SIMD level vectorises them.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::{Encoding, Image};
+use crate::simd::prefetch;
+
+/// Bytes to prefetch ahead: a page, whose edge the processor's own prefetcher does not cross.
+const AHEAD: usize = 4096;
 
 impl Image<'_> {
     /// Writes channel c of row y to `planes[(3y + c) * pitch..]`.
     pub(crate) fn decode(&self, planes: &mut [f32], pitch: usize) {
-        dispatch!(Level::new(), _ => self.decode_rows(planes, pitch));
+        dispatch!(Level::new(), simd => self.decode_inline(simd, planes, pitch));
     }
 
     /// Calls `visit` with each texel's column, row and colour.
@@ -21,9 +25,12 @@ impl Image<'_> {
         }
     }
 
+    /// [`Self::decode`], for a caller that has chosen the SIMD level.
     #[inline(always)]
-    fn decode_rows(&self, planes: &mut [f32], pitch: usize) {
+    pub(crate) fn decode_inline<S: Simd>(&self, simd: S, planes: &mut [f32], pitch: usize) {
         for (y, row) in planes.chunks_mut(3 * pitch).take(self.height).enumerate() {
+            let run = self.run(y, 0);
+            (0..run.len().div_ceil(64)).for_each(|line| prefetch(simd, run.as_ptr().wrapping_add(AHEAD + 64 * line)));
             let (red, rest) = row.split_at_mut(pitch);
             let (green, blue) = rest.split_at_mut(pitch);
             let rgb = [&mut red[..self.width], &mut green[..self.width], &mut blue[..self.width]];
@@ -94,7 +101,6 @@ fn half(bytes: [u8; 2]) -> f32 {
 
 impl Encoding {
     /// Whether a run of stored numbers is free of NaN and infinity, by their exponent bits.
-    #[cfg(feature = "gpu")]
     pub(crate) fn is_finite(self, run: &[u8]) -> bool {
         dispatch!(Level::new(), _ => match self {
             Self::Half => run.as_chunks().0.iter().fold(0, |top, &n| top.max(u16::from_le_bytes(n) << 1)) < 0xf800,

@@ -135,6 +135,7 @@ impl<'a> Image<'a> {
     }
 
     /// The rectangle whose top left texel is at `x`, `y`.
+    #[inline(always)]
     pub(crate) fn crop(&self, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> Image<'_> {
         debug_assert!(x + width <= self.width && y + height <= self.height);
         let bytes = Cow::Borrowed(&self.bytes[y * self.row_stride + x * self.texel_bytes()..]);
@@ -146,9 +147,14 @@ impl<'a> Image<'a> {
         self.interleaved * self.encoding.bytes()
     }
 
+    /// The numbers in a texel, if each row is already one run of f32.
+    pub(crate) fn floats_per_texel(&self) -> Option<usize> {
+        (self.encoding == Encoding::Float && self.planes == 1).then_some(self.interleaved)
+    }
+
     /// The stored bytes of one plane of row `y`.
     #[inline(always)]
-    fn run(&self, y: usize, plane: usize) -> &[u8] {
+    pub(crate) fn run(&self, y: usize, plane: usize) -> &[u8] {
         &self.bytes[y * self.row_stride + plane * self.plane_stride..][..self.width * self.texel_bytes()]
     }
 

@@ -129,7 +129,7 @@ pub fn assert_promise(
 /// Says past the test harness's capture that the running test skips something.
 pub fn skip(what: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED in {test}: {what}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED in {test}: {what}\n").as_bytes()).unwrap();
 }
 
 /// The best adapter. With none the test skips its GPU part, or fails if `SHPROJ_REQUIRE_GPU` is set.
@@ -164,7 +164,8 @@ pub fn gpu() -> Option<&'static Projector> {
 
 /// The backends that are held to the reference.
 pub fn fast_backends() -> Vec<&'static Projector> {
-    gpu().into_iter().collect()
+    static CPU: LazyLock<Projector> = LazyLock::new(|| Projector::new(Backend::Cpu).unwrap());
+    gpu().into_iter().chain([&*CPU]).collect()
 }
 
 pub fn all_backends() -> Vec<&'static Projector> {

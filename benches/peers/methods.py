@@ -1,0 +1,137 @@
+"""The peers in their fastest forms, and the float64 answers that judge everyone.
+
+Whatever a peer can prepare is prepared outside its timing: the basis, planar texels and the tables.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+
+import ducc0
+import numpy as np
+from scenes import Array
+
+THREADS = len(os.sched_getaffinity(0))
+Timed = Callable[[], Array]
+
+
+def legendre(degree: int, z: Array) -> Iterator[tuple[int, int, Array]]:
+    """Each l, m and Q(l,m)(z), with the root of two for m > 0."""
+    diagonal = (4 * np.pi) ** -0.5
+    for m in range(degree + 1):
+        q, previous = np.full_like(z, diagonal * (2**0.5 if m else 1)), np.zeros_like(z)
+        for band in range(m, degree + 1):
+            yield band, m, q
+            a = np.sqrt((4 * (band + 1) ** 2 - 1) / ((band + 1) ** 2 - m * m))
+            q, previous = a * (z * q - previous), q / a
+        diagonal *= -np.sqrt((2 * m + 3) / (2 * m + 2))
+
+
+def cube_basis(size: int, degree: int) -> Iterator[tuple[int, Array]]:
+    """Each coefficient's index, and its basis function times solid angle at every texel."""
+    edges = np.linspace(-1, 1, size + 1)
+    s, t = np.meshgrid(edges, edges)
+    area = np.diff(np.diff(np.arctan2(s * t, np.sqrt(1 + s * s + t * t))), axis=0)
+    s, t = s[1:, 1:] - 1 / size, t[1:, 1:] - 1 / size
+    one = np.ones_like(s)
+    sides = [(one, -t, -s), (-one, -t, s), (s, one, t), (s, -one, -t), (s, -t, one), (-s, -t, -one)]
+    x, y, z = np.stack(sides, axis=1) / np.sqrt(1 + s * s + t * t)
+    for band, m, q in legendre(degree, z):
+        if band == m:
+            power = area * (x + 1j * y) ** m
+        yield band * (band + 1) + m, (q * power.real).ravel()
+        if m:
+            yield band * (band + 1) - m, (q * power.imag).ravel()
+
+
+def cube_answer(faces: Array, degree: int) -> Array:
+    """Rows of RGB, cube after cube."""
+    texels = faces.reshape(len(faces) // 6, -1, 3).astype(np.float64)
+    answer = np.empty((len(texels), (degree + 1) ** 2, 3))
+    for i, weights in cube_basis(faces.shape[1], degree):
+        answer[:, i] = weights @ texels
+    return answer.reshape(-1, 3)
+
+
+def numpy_cube(faces: Array, degree: int) -> list[Timed]:
+    """One f32 matrix product with the weighted basis, in four arrangements."""
+    cubes = len(faces) // 6
+    basis = np.empty(((degree + 1) ** 2, 6 * faces.shape[1] ** 2), np.float32)
+    for i, weights in cube_basis(faces.shape[1], degree):
+        basis[i] = weights
+    stored = faces.reshape(cubes, -1, 3)
+    planar = np.ascontiguousarray(stored.transpose(0, 2, 1)).reshape(3 * cubes, -1)
+    columns = np.ascontiguousarray(basis.T)
+
+    def rows(sums: Array) -> Array:
+        return sums.reshape(cubes, 3, -1).transpose(0, 2, 1).reshape(-1, 3)
+
+    return [
+        lambda: (basis @ stored).reshape(-1, 3),
+        lambda: rows(planar @ basis.T),
+        lambda: rows(planar @ columns),
+        lambda: rows((basis @ planar.T).T),
+    ]
+
+
+def rings(width: int, height: int) -> tuple[Array, Array, Array]:
+    """A panorama's polar angles, azimuths and solid angles, about +Y."""
+    theta = (np.arange(height) + 0.5) * np.pi / height
+    phi = (np.arange(width) + 0.5) * 2 * np.pi / width - np.pi
+    return theta, phi, 4 * np.pi / width * np.sin(theta) * np.sin(np.pi / (2 * height))
+
+
+def numpy_panorama(image: Array, degree: int) -> list[Timed]:
+    """One f32 product for the rows' Fourier sums, then a Legendre table. It gives complex a(l,m) about +Y."""
+    height, width, _ = image.shape
+    theta, phi, weights = rings(width, height)
+    angles = np.arange(degree + 1)[:, None] * phi
+    waves = np.concatenate([np.cos(angles), -np.sin(angles[1:])]).astype(np.float32)
+    columns = np.ascontiguousarray(waves.T)
+    table = np.zeros((degree + 1, height, degree + 1), np.float32)
+    for band, m, q in legendre(degree, np.cos(theta)):
+        table[m, :, band] = q * np.sin(theta) ** m * weights / (2**0.5 if m else 1)
+    table[np.abs(table) < 1e-30] = 0
+    planar = np.ascontiguousarray(image.transpose(2, 0, 1)).reshape(-1, width)
+    orders, bands = np.triu_indices(degree + 1)
+
+    def finish(fourier: Array) -> Array:
+        fourier = fourier.reshape(-1, 3, height)
+        sums = (fourier[: degree + 1] @ table).astype(np.complex64)
+        sums[1:].imag = fourier[degree + 1 :] @ table[1:]
+        return np.asarray(sums[orders, :, bands].T)
+
+    return [lambda: finish(waves @ planar.T), lambda: finish((planar @ columns).T)]
+
+
+def ducc0_panorama(image: Array, degree: int) -> list[Timed]:
+    """`adjoint_synthesis` with ring weights. It gives complex a(l,m) about +Y."""
+    height, width, _ = image.shape
+    theta, phi, weights = rings(width, height)
+    planar = np.ascontiguousarray(image.transpose(2, 0, 1)).reshape(3, 1, -1)
+    geometry = {
+        "theta": theta,
+        "nphi": np.full(height, width, np.uint64),
+        "phi0": np.full(height, phi[0]),
+        "ringstart": np.arange(height, dtype=np.uint64) * width,
+        "ringfactor": weights,
+    }
+    return [lambda: ducc0.sht.adjoint_synthesis(map=planar, lmax=degree, spin=0, nthreads=THREADS, **geometry)[:, 0]]
+
+
+def to_native(about_y: Array, degree: int) -> Array:
+    """Real rows of RGB about +z, from complex coefficients about +Y."""
+    turned = [ducc0.sht.rotate_alm(alm.astype(np.complex128), degree, np.pi, np.pi / 2, np.pi / 2) for alm in about_y]
+    orders, bands = np.triu_indices(degree + 1)
+    scaled = np.transpose(turned) * np.where(orders > 0, 2**0.5, 1)[:, None]
+    rows = np.empty(((degree + 1) ** 2, 3))
+    rows[bands * (bands + 1) - orders] = -scaled.imag
+    rows[bands * (bands + 1) + orders] = scaled.real
+    return rows
+
+
+def panorama_answer(image: Array, degree: int) -> Array:
+    return to_native(ducc0_panorama(image.astype(np.float64), degree)[0](), degree)
+
+
+def error(result: Array, answer: Array) -> float:
+    return float(np.linalg.norm(result - answer) / np.linalg.norm(answer))

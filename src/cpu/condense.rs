@@ -1,0 +1,184 @@
+//! Texels to samples; `crate::grid` has the mathematics.
+//!
+//! Nearly all the time goes into the vertical half, 24 multiply-adds a texel, which runs down
+//! several rows at once with the sums in registers. The columns are combined once for each band.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+
+use super::samples::Piece;
+use crate::environment::Region;
+use crate::grid::{Axis, Grid, POINTS};
+use crate::simd::{LANES, load, prefetch, store};
+
+/// Rows read side by side: enough to repay loading the sums, and few enough for the prefetcher.
+const ROWS: usize = 8;
+/// Columns decoded at once, which stay in the first-level cache.
+const DECODED: usize = 128;
+/// Columns whose sums are kept at once, in the second-level cache.
+const STRIP: usize = 4096;
+/// Bytes to prefetch ahead, which carries the reading over the edges of pages.
+const AHEAD: usize = 1536;
+/// The longest run of f32 additions across columns.
+const RUN: usize = 64;
+
+/// The sums down 16 neighbouring numbers of a row, for each point.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Sums([[f32; LANES]; POINTS]);
+
+#[repr(align(64))]
+struct Decoded([[f32; 3 * DECODED]; ROWS]);
+
+/// What a region adds to the samples, or `None` if that is not finite.
+pub(super) fn region(grid: &Grid, region: &Region) -> Option<Piece> {
+    let Region { face, x, y, image } = region;
+    let piece = if grid.condensed {
+        let (across, down) = (grid.columns.tiles_over(*x, image.width), grid.rows.tiles_over(*y, image.height));
+        let width = across.len() * POINTS;
+        let values = vec![0.0; down.len() * POINTS * 3 * width];
+        let mut piece = Piece { face: *face, x: across.start * POINTS, y: down.start * POINTS, width, values };
+        dispatch!(Level::new(), simd => condense(simd, grid, region, &mut piece));
+        piece
+    } else {
+        let mut values = vec![0.0; image.height * 3 * image.width];
+        image.decode(&mut values, image.width);
+        Piece { face: *face, x: *x, y: *y, width: image.width, values }
+    };
+    crate::texels::Encoding::Float.is_finite(bytemuck::cast_slice(&piece.values)).then_some(piece)
+}
+
+#[inline(always)]
+fn condense<S: Simd>(simd: S, grid: &Grid, region: &Region, piece: &mut Piece) {
+    let Region { x, y, image, .. } = region;
+    let mut decoded = Decoded([[0.0; 3 * DECODED]; ROWS]);
+    let in_place = image.floats_per_texel();
+    let numbers = image.width.min(STRIP).next_multiple_of(DECODED) * in_place.unwrap_or(3);
+    let mut sums = vec![Sums([[0.0; LANES]; POINTS]); numbers / LANES];
+    for (tile, out) in (piece.y / POINTS..).zip(piece.values.chunks_mut(POINTS * 3 * piece.width)) {
+        let rows = grid.rows.texels_in(tile, *y..y + image.height);
+        for strip in parts(*x..x + image.width, STRIP).take_while(|_| !rows.is_empty()) {
+            for group in parts(rows.clone(), ROWS) {
+                let block = image.crop([strip.start - x, group.start - y], [strip.len(), group.len()]);
+                // A short group repeats its last row, with no weight.
+                let weights =
+                    std::array::from_fn(|row| grid.rows.weights[group.clone()].get(row).map_or([0.0; POINTS], |w| *w));
+                let pass = Pass { weights, is_first: group.start == rows.start };
+                if in_place.is_some() {
+                    pass.add(simd, std::array::from_fn(|row| block.run(row.min(group.len() - 1), 0)), &mut sums);
+                    continue;
+                }
+                for (columns, sums) in parts(0..strip.len(), DECODED).zip(sums.chunks_mut(3 * DECODED / LANES)) {
+                    block.crop([columns.start, 0], [columns.len(), group.len()]).decode_inline(
+                        simd,
+                        decoded.0.as_flattened_mut(),
+                        DECODED,
+                    );
+                    pass.add(
+                        simd,
+                        std::array::from_fn(|row| bytemuck::bytes_of(&decoded.0[row.min(group.len() - 1)])),
+                        sums,
+                    );
+                }
+            }
+            let across = Across { axis: &grid.columns, strip, sums: &sums, first_sample: piece.x };
+            match in_place {
+                Some(1 | 2) => across.add(simd, out, |column, _| column * image.texel_bytes() / 4),
+                Some(floats) => across.add(simd, out, |column, channel| column * floats + channel),
+                None => across
+                    .add(simd, out, |column, channel| (column / DECODED * 3 + channel) * DECODED + column % DECODED),
+            }
+        }
+    }
+}
+
+/// `range` in consecutive parts of at most `length`.
+#[inline(always)]
+fn parts(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(length).map(move |start| start..(start + length).min(range.end))
+}
+
+/// One group of rows on its way into the sums.
+struct Pass {
+    weights: [[f32; POINTS]; ROWS],
+    /// The first group replaces the sums, and the others add to them.
+    is_first: bool,
+}
+
+impl Pass {
+    /// Adds rows that are flat runs of f32, whatever the numbers mean.
+    #[inline(always)]
+    fn add<S: Simd>(&self, simd: S, rows: [&[u8]; ROWS], sums: &mut [Sums]) {
+        let rows = rows.map(|row| row.as_chunks::<{ 4 * LANES }>());
+        let whole = rows[0].0.len();
+        let blocks = rows.map(|(blocks, _)| &blocks[..whole]);
+        for (i, sums) in sums[..whole].iter_mut().enumerate() {
+            self.add_block(simd, std::array::from_fn(|row| &blocks[row][i]), sums);
+        }
+        if !rows[0].1.is_empty() {
+            let mut padded = [[0; 4 * LANES]; ROWS];
+            padded.iter_mut().zip(rows).for_each(|(padded, (_, rest))| padded[..rest.len()].copy_from_slice(rest));
+            self.add_block(simd, padded.each_ref(), &mut sums[whole]);
+        }
+    }
+
+    #[inline(always)]
+    fn add_block<S: Simd>(&self, simd: S, rows: [&[u8; 4 * LANES]; ROWS], sums: &mut Sums) {
+        for row in rows {
+            prefetch(simd, row.as_ptr().wrapping_add(AHEAD));
+        }
+        for lane in (0..LANES).step_by(S::f32s::LEN) {
+            let mut totals = [S::f32s::splat(simd, 0.0); POINTS];
+            if !self.is_first {
+                for (total, sum) in totals.iter_mut().zip(&sums.0) {
+                    *total = load(simd, sum, lane);
+                }
+            }
+            for (row, weights) in rows.into_iter().zip(&self.weights) {
+                let texels: S::f32s = S::u8s::from_slice(simd, &row[4 * lane..][..S::u8s::LEN]).bitcast();
+                for (total, &weight) in totals.iter_mut().zip(weights) {
+                    *total = texels.mul_add(weight, *total);
+                }
+            }
+            for (total, sum) in totals.into_iter().zip(&mut sums.0) {
+                store::<S>(total, sum, lane);
+            }
+        }
+    }
+}
+
+/// A strip's sums on their way into one row of tiles.
+struct Across<'a> {
+    axis: &'a Axis,
+    strip: Range<usize>,
+    sums: &'a [Sums],
+    /// The grid's column in which the row of tiles starts.
+    first_sample: usize,
+}
+
+impl Across<'_> {
+    /// `number` gives the place in the rows of a column's channel. Alpha and padding are never read.
+    #[inline(always)]
+    fn add<S: Simd>(&self, simd: S, out: &mut [f32], number: impl Fn(usize, usize) -> usize) {
+        let width = out.len() / (POINTS * 3);
+        for tile in self.axis.tiles_over(self.strip.start, self.strip.len()) {
+            for run in parts(self.axis.texels_in(tile, self.strip.clone()), RUN) {
+                for channel in 0..3 {
+                    let mut totals = [f32x8::splat(simd, 0.0); POINTS];
+                    for (column, weights) in (run.start - self.strip.start..).zip(&self.axis.weights[run.clone()]) {
+                        let (weights, number) = (f32x8::from_slice(simd, weights), number(column, channel));
+                        for (total, sum) in totals.iter_mut().zip(&self.sums[number / LANES].0) {
+                            *total = weights.mul_add(sum[number % LANES], *total);
+                        }
+                    }
+                    for (point, total) in totals.into_iter().enumerate() {
+                        let samples =
+                            &mut out[(3 * point + channel) * width + tile * POINTS - self.first_sample..][..POINTS];
+                        (f32x8::from_slice(simd, samples) + total).store_slice(samples);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The `cpu` backend: f32 SIMD in short runs, with the sums in f64.
+//!
+//! The vector width is chosen at run time. Every kernel is generic over it and inlined into one
+//! `dispatch!`, which is what gives it the chosen instruction set.
+
+mod condense;
+mod cube;
+mod legendre;
+mod panorama;
+mod samples;
+
+use glam::DVec3;
+
+use crate::basis::{Step, count};
+use crate::environment::BandSize;
+use crate::grid::{Fold, Grid};
+use crate::parallel::in_order;
+use crate::{Basis, Chart, Environment, Kind, Result, Sh};
+use samples::Samples;
+
+/// A band stays in the second-level cache, and is tall enough to repay combining its columns.
+const BAND: BandSize = BandSize { texels: 1 << 19, rows: 32 };
+
+/// What projecting one chart to one degree needs, whatever its texels.
+struct Plan {
+    grid: Grid,
+    fold: Fold,
+    /// The recurrence for each m.
+    steps: Vec<Vec<Step>>,
+    method: Method,
+}
+
+enum Method {
+    Cube(cube::Directions),
+    Panorama(panorama::Waves),
+}
+
+impl Plan {
+    fn new(chart: Chart, degree: usize) -> Self {
+        let grid = Grid::new(chart, degree);
+        let fold = Fold::new(&grid);
+        let method = match chart.kind() {
+            Kind::Cube => Method::Cube(cube::Directions::new(&fold)),
+            Kind::Panorama => Method::Panorama(panorama::Waves::new(&fold, degree)),
+        };
+        Self { grid, fold, steps: (0..=degree).map(|m| Basis::shared(degree).steps(m)).collect(), method }
+    }
+
+    /// Projects environments of this plan's chart, one after another.
+    fn project_each(&self, environments: &[Environment]) -> Vec<Result<Sh>> {
+        let mut samples = Samples::new(&self.grid);
+        environments.iter().map(|environment| self.project_in(environment, &mut samples)).collect()
+    }
+
+    fn project_in(&self, environment: &Environment, samples: &mut Samples) -> Result<Sh> {
+        // A small image in memory is decoded straight into the grid. If that gives no finite answer,
+        // streaming it finds out why.
+        if !self.grid.condensed
+            && let Some(faces) = environment.resident()
+        {
+            faces.iter().for_each(|face| samples.set(face));
+            if let Ok(sh) = self.project_samples(samples) {
+                environment.advance(self.grid.chart.texels());
+                return Ok(sh);
+            }
+        }
+        samples.clear();
+        environment.stream(
+            BAND,
+            |regions| regions.iter().map(|region| condense::region(&self.grid, region)).collect::<Option<Vec<_>>>(),
+            |pieces| {
+                pieces.iter().for_each(|piece| samples.add(piece));
+                Ok(())
+            },
+        )?;
+        samples.zero_the_rest();
+        self.project_samples(samples)
+    }
+
+    fn project_samples(&self, samples: &Samples) -> Result<Sh> {
+        match &self.method {
+            Method::Cube(directions) => directions.project(self, samples),
+            Method::Panorama(waves) => waves.project(self, samples),
+        }
+    }
+
+    /// The sum of what `work` adds to the coefficients for each task, in the tasks' order.
+    fn sum<T>(&self, tasks: impl Iterator<Item = T> + Send, work: impl Fn(T, &mut [DVec3]) + Sync) -> Result<Sh> {
+        let zeros = || vec![DVec3::ZERO; count(self.steps.len() - 1)];
+        let mut total = zeros();
+        let work = |task| {
+            let mut sums = zeros();
+            work(task, &mut sums);
+            Ok(sums)
+        };
+        in_order(tasks, work, |sums| {
+            total.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+            Ok(())
+        })?;
+        Sh::from_sums(total)
+    }
+}
+
+/// Projects environments that share a chart, side by side if there are enough for every thread.
+pub(crate) fn project_batch(environments: &[Environment], degree: usize) -> Vec<Result<Sh>> {
+    let plan = Plan::new(environments[0].chart(), degree);
+    if environments.len() < rayon::current_num_threads() {
+        return plan.project_each(environments);
+    }
+    let each = (BAND.texels / plan.grid.chart.texels() as usize).min(environments.len() / rayon::current_num_threads());
+    let mut results = Vec::with_capacity(environments.len());
+    let gather = |part| {
+        results.extend(part);
+        Ok(())
+    };
+    in_order(environments.chunks(each.max(1)), |part| Ok(plan.project_each(part)), gather).expect("neither step fails");
+    results
+}
+
+/// About how long the step from samples to coefficients takes on the current pool.
+#[cfg(feature = "gpu")]
+pub(crate) fn basis_seconds(chart: Chart, degree: usize) -> f64 {
+    /// One step of the recurrence on one vector, with its six multiply-adds.
+    const SECONDS_PER_STEP: f64 = 2e-9;
+    fn lanes<S: fearless_simd::Simd>(_: S) -> usize {
+        <S::f32s as fearless_simd::SimdBase<S>>::LEN
+    }
+    let steps_per_sample = if chart.kind() == Kind::Cube { count(degree) / 2 } else { 2 * degree };
+    let vectors = Grid::samples(chart, degree)
+        / crate::grid::OCTANTS
+        / fearless_simd::dispatch!(fearless_simd::Level::new(), simd => lanes(simd));
+    (vectors * steps_per_sample) as f64 * SECONDS_PER_STEP / rayon::current_num_threads() as f64
+}
