@@ -32,6 +32,7 @@ mod io;
 mod layout;
 mod parallel;
 mod projector;
+mod quadrature;
 mod reference;
 mod sh;
 mod simd;

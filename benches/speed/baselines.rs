@@ -21,7 +21,7 @@ pub fn textbook(rig: &Rig, texture: &wgpu::Texture, degree: usize, answers: &[Sh
     let (seconds, sums) = run(rig, texture, "textbook", degree, [16, 16], answers.len());
     let results: Vec<_> =
         sums.iter().map(|sums| Sh::new(bytemuck::cast_slice(sums), Quantity::Radiance).unwrap()).collect();
-    // Its usual r³ weights are 5e-4 off at 32 texels a side.
+    // Its usual r³ weights are about 5e-4 off at 32 texels a side.
     check(&results, answers, 1e-3);
     seconds
 }

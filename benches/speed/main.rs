@@ -33,18 +33,34 @@ fn main() {
     );
     resident(&rig, &cube, &texture, &[2, 4, 8, 16, 32, 64, 128]);
     from_host(&rig, &cube);
+
+    let count = (rig.device.limits().max_texture_array_layers as usize / 6).min(341);
+    for size in [128, 32] {
+        let probes = Cubes::new(size, if rig.is_software && size > 32 { 16 } else { count });
+        println!("\n{} resident probes of 6x{size}² RGBA16F.", probes.count);
+        resident(&rig, &probes, &rig.upload(&probes), &[2, 4, 8]);
+    }
 }
 
 /// All passes of the projection of a texture, beside the textbook kernel.
 fn resident(rig: &Rig, cubes: &Cubes, texture: &wgpu::Texture, degrees: &[usize]) {
     let answers = cubes.answers(Backend::Reference, TEXTBOOK_DEGREE);
     let projector = TextureProjector::new(&rig.device);
-    println!("degree   shproj ms     error   textbook ms   times faster");
+    println!("degree   shproj ms   recording µs     error   textbook ms   times faster");
     for &degree in degrees {
         let buffer = rig.output(Output::size(degree, cubes.count as u32));
         let mut output = None;
-        let ours = rig.time(|encoder| {
+        let mut record = |encoder: &mut _| {
             output = Some(projector.record(encoder, &Probes::new(texture), degree, &buffer, 0).unwrap())
+        };
+        let ours = rig.time(&mut record);
+        // wgpu defers most of its work to `finish`, so that counts too.
+        let recording = best_of(50, || {
+            seconds(|| {
+                let mut encoder = rig.device.create_command_encoder(&Default::default());
+                record(&mut encoder);
+                encoder.finish()
+            })
         });
         let results: Vec<_> =
             projector.read_blocking(&output.unwrap()).unwrap().into_iter().map(|probe| probe.unwrap().sh).collect();
@@ -52,7 +68,7 @@ fn resident(rig: &Rig, cubes: &Cubes, texture: &wgpu::Texture, degrees: &[usize]
         let judges = [&answers, &cubes.answers(Backend::Cpu, degree)];
         let error =
             judges.map(|answers| check(&results, answers, promised_error(degree))).into_iter().fold(0.0, f64::max);
-        print!("{degree:6} {:11.3} {error:9.1e}", ours * 1e3);
+        print!("{degree:6} {:11.3} {:14.0} {error:9.1e}", ours * 1e3, recording * 1e6);
         if degree <= TEXTBOOK_DEGREE {
             let textbook = baselines::textbook(rig, texture, degree, &answers);
             print!(" {:13.3} {:14.1}", textbook * 1e3, textbook / ours);

@@ -21,6 +21,22 @@ pub use texture::{Misuse, Output, Probes, TextureProjector};
 
 use crate::{Error, Result};
 
+/// WGSL functions that evaluate a [`TextureProjector`]'s output. Append them to your shader.
+///
+/// | Function | Value |
+/// |---|---|
+/// | `sh_radiance(probe, degree, direction)` | the light that arrives from a unit direction |
+/// | `sh_irradiance(probe, degree, normal)` | the light that falls on a surface; multiply by albedo / π |
+/// | `sh_non_finite(probe, degree)` | the count of NaN and infinite texels |
+///
+/// ```
+/// let mine = "@group(0) @binding(0) var<storage> sh_coefficients: array<vec4f>;
+///     fn ambient(probe: u32, normal: vec3f) -> vec3f { return sh_irradiance(probe, 2, normal) / 3.14159; }";
+/// let source = [mine, shproj::gpu::EVALUATE_WGSL].concat();
+/// # shproj::wgpu::naga::front::wgsl::parse_str(&source).unwrap();
+/// ```
+pub const EVALUATE_WGSL: &str = include_str!("../../shaders/evaluate.wgsl");
+
 fn failure(cause: impl ToString) -> Error {
     Error::Gpu(cause.to_string())
 }

@@ -11,6 +11,7 @@ use super::{buffer, buffer_limit, failure};
 use crate::environment::Region;
 use crate::grid::Grid;
 use crate::parallel::lock;
+use crate::texels::Encoding;
 use crate::{Image, Result};
 
 /// Bounds the work of one submit.
@@ -59,10 +60,16 @@ impl Pool {
     /// Copies regions, whose `face` is their layer of the grid, into as few chunks as the device's
     /// limits allow. `None` if they hold a NaN or an infinity.
     pub fn pack(&self, kernels: &Kernels, grid: &Grid, regions: &[Region]) -> Result<Option<Vec<Chunk>>> {
+        // The shader reads the three forms in which large HDR images come. The rest travel as f32.
+        let is_read =
+            |region: &Region| matches!(region.image.encoding, Encoding::Rgbe | Encoding::Half | Encoding::Float);
+        let floats: Vec<_> =
+            regions.iter().map(|region| (!is_read(region)).then(|| region.image.to_floats())).collect();
         let capacity = buffer_limit(&kernels.device).min(MAX_CHUNK_BYTES) as usize;
         let most_regions = kernels.device.limits().max_compute_workgroups_per_dimension as usize;
         let mut groups: Vec<(usize, Vec<Region>)> = Vec::new();
-        for Region { face, x, y, image } in regions {
+        for (Region { face, x, y, image }, floats) in regions.iter().zip(&floats) {
+            let image = floats.as_ref().unwrap_or(image);
             let rows = (capacity.saturating_sub(size_of::<Header>() + 4) / image.joined_strides()[0]).max(1);
             for top in (0..image.height).step_by(rows) {
                 let image = image.crop([0, top], [image.width, rows.min(image.height - top)]);

@@ -1,5 +1,8 @@
 //! Coefficients that know what they represent.
 
+mod arithmetic;
+mod build;
+mod quantity;
 mod rotation;
 
 use std::ops::Range;
@@ -9,17 +12,8 @@ use glam::DVec3;
 use crate::basis::{check_degree, count, direction_at, unit};
 use crate::{Basis, Error, Result};
 
+pub use quantity::Quantity;
 pub use rotation::Rotation;
-
-/// What a set of coefficients describes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "io", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Quantity {
-    /// The light that arrives from each direction, as the image holds it.
-    #[default]
-    Radiance,
-}
 
 /// An RGB function on the sphere, as real spherical-harmonic coefficients.
 ///

@@ -1,5 +1,7 @@
 //! Stored texels to linear f32. The loops are plain so that each SIMD level vectorises them.
 
+use std::sync::LazyLock;
+
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::{Encoding, Image};
@@ -9,6 +11,14 @@ use crate::simd::prefetch;
 const AHEAD: usize = 4096;
 
 impl Image<'_> {
+    /// A copy in f32.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn to_floats(&self) -> Image<'static> {
+        let mut planes = vec![0.0; 3 * self.width * self.height];
+        self.decode(&mut planes, self.width);
+        Image::planar(bytemuck::cast_slice(&planes).to_vec(), [self.width, self.height], Encoding::Float, 3)
+    }
+
     /// Writes channel c of row y to `planes[(3y + c) * pitch..]`.
     pub(crate) fn decode(&self, planes: &mut [f32], pitch: usize) {
         dispatch!(Level::new(), simd => self.decode_inline(simd, planes, pitch));
@@ -38,6 +48,18 @@ impl Image<'_> {
                 Encoding::Rgbe => self.decode_rgbe(y, rgb),
                 Encoding::Half => self.decode_row(y, rgb, half),
                 Encoding::Float => self.decode_row(y, rgb, f32::from_le_bytes),
+                Encoding::Srgb8 => self.decode_row(y, rgb, {
+                    let table = &*SRGB8;
+                    move |[n]| table[usize::from(n)]
+                }),
+                Encoding::Srgb16 => self.decode_row(y, rgb, {
+                    let table = &**SRGB16;
+                    move |n| table[usize::from(u16::from_le_bytes(n))]
+                }),
+                Encoding::Unorm8 => self.decode_row(y, rgb, |[n]| f32::from(n) / 255.0),
+                Encoding::Unorm16 => self.decode_row(y, rgb, |n| f32::from(u16::from_le_bytes(n)) / 65535.0),
+                Encoding::Rg11b10 => self.decode_words(y, rgb, rg11b10),
+                Encoding::Rgb9e5 => self.decode_words(y, rgb, rgb9e5),
             }
         }
     }
@@ -49,6 +71,15 @@ impl Image<'_> {
                 // 2^(e-128) is built from its bits; e = 0 means black.
                 let scale = f32::from_bits(u32::from(exponent.saturating_sub(1)) << 23);
                 *value = f32::from(mantissa) * (1.0 / 256.0) * scale;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decode_words(&self, y: usize, rgb: [&mut [f32]; 3], value: impl Fn(u32, u32) -> f32) {
+        for (channel, plane) in (0..).zip(rgb) {
+            for (out, word) in plane.iter_mut().zip(self.run(y, 0).as_chunks().0) {
+                *out = value(u32::from_le_bytes(*word), channel);
             }
         }
     }
@@ -99,8 +130,28 @@ fn half(bytes: [u8; 2]) -> f32 {
     f32::from_bits(positive | (bits & 0x8000) << 16)
 }
 
+/// Each channel is a half float without its sign and the last bits of its mantissa.
+#[inline(always)]
+fn rg11b10(word: u32, channel: u32) -> f32 {
+    let bits = if channel == 2 { word >> 22 << 5 } else { (word >> (11 * channel) & 0x7ff) << 4 };
+    half((bits as u16).to_le_bytes())
+}
+
+#[inline(always)]
+fn rgb9e5(word: u32, channel: u32) -> f32 {
+    (word >> (9 * channel) & 0x1ff) as i32 as f32 * f32::from_bits(((word >> 27) + 127 - 24) << 23)
+}
+
+static SRGB8: LazyLock<[f32; 1 << 8]> = LazyLock::new(|| std::array::from_fn(|n| srgb(n as f64 / 255.0)));
+static SRGB16: LazyLock<Box<[f32]>> = LazyLock::new(|| (0..=u16::MAX).map(|n| srgb(f64::from(n) / 65535.0)).collect());
+
+/// The exact piecewise curve of IEC 61966-2-1.
+fn srgb(encoded: f64) -> f32 {
+    (if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }) as f32
+}
+
 impl Encoding {
-    /// Whether a run of stored numbers is free of NaN and infinity, by their exponent bits.
+    /// Whether a run of half or single floats is free of NaN and infinity, by their exponent bits.
     pub(crate) fn is_finite(self, run: &[u8]) -> bool {
         dispatch!(Level::new(), _ => match self {
             Self::Half => run.as_chunks().0.iter().fold(0, |top, &n| top.max(u16::from_le_bytes(n) << 1)) < 0xf800,

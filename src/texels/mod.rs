@@ -1,6 +1,8 @@
 //! Rectangles of texels, in the form in which they are stored.
 
 mod decode;
+#[cfg(feature = "image")]
+mod image_crate;
 
 use std::borrow::Cow;
 
@@ -17,15 +19,32 @@ pub enum Encoding {
     Rgbe,
     Half,
     Float,
+    Srgb8,
+    Srgb16,
+    Unorm8,
+    Unorm16,
+    /// Three unsigned floats in one word, of 11, 11 and 10 bits.
+    Rg11b10,
+    /// Three mantissas of 9 bits and an exponent in one word: m 2^(e-24).
+    Rgb9e5,
 }
 
 impl Encoding {
     /// The size of one stored number.
     pub(crate) fn bytes(self) -> usize {
         match self {
-            Self::Rgbe => 1,
-            Self::Half => 2,
-            Self::Float => 4,
+            Self::Rgbe | Self::Srgb8 | Self::Unorm8 => 1,
+            Self::Half | Self::Srgb16 | Self::Unorm16 => 2,
+            Self::Float | Self::Rg11b10 | Self::Rgb9e5 => 4,
+        }
+    }
+
+    /// The same numbers, with no sRGB curve.
+    pub(crate) fn linear(self) -> Self {
+        match self {
+            Self::Srgb8 => Self::Unorm8,
+            Self::Srgb16 => Self::Unorm16,
+            other => other,
         }
     }
 }
@@ -43,7 +62,9 @@ pub enum Channels {
     Rgba = 4,
 }
 
-/// A number type that an [`Image`] can borrow: `f32` or [`f16`](half::f16), both linear.
+/// A number type that an [`Image`] can borrow.
+///
+/// `f32` and [`f16`](half::f16) are linear. `u8` and `u16` are sRGB, unless [`Image::linear`] says otherwise.
 pub trait Sample: bytemuck::Pod {
     #[doc(hidden)]
     const ENCODING: Encoding;
@@ -55,6 +76,14 @@ impl Sample for f32 {
 
 impl Sample for f16 {
     const ENCODING: Encoding = Encoding::Half;
+}
+
+impl Sample for u8 {
+    const ENCODING: Encoding = Encoding::Srgb8;
+}
+
+impl Sample for u16 {
+    const ENCODING: Encoding = Encoding::Srgb16;
 }
 
 /// A view of texels in memory, top row first.
@@ -114,6 +143,12 @@ impl<'a> Image<'a> {
         let bytes: &[u8] = bytemuck::cast_slice(samples);
         let image = Self::packed(bytes, [width, height], T::ENCODING, channels as usize);
         Ok(Self { row_stride: stride.saturating_mul(size_of::<T>()), ..image })
+    }
+
+    /// Takes integers as linear from 0 to 1, as in an occlusion map, and not as sRGB. Floats always are.
+    #[must_use]
+    pub fn linear(self) -> Self {
+        Self { encoding: self.encoding.linear(), ..self }
     }
 
     /// Tightly packed texels of `interleaved` numbers each.

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod basis;
+mod batches;
 mod cli;
 mod corpus;
 mod files;
@@ -10,3 +11,4 @@ mod layouts;
 mod non_finite;
 mod reference;
 mod support;
+mod textures;

@@ -1,0 +1,71 @@
+//! Radiance, and the light that it sheds on a Lambert surface.
+
+use std::f64::consts::PI;
+
+use super::Sh;
+use crate::{Error, Result};
+
+/// What a set of coefficients describes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "io", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Quantity {
+    /// The light that arrives from each direction, as the image holds it.
+    #[default]
+    Radiance,
+    /// The light that falls on a surface with each normal: radiance convolved with max(cos θ, 0).
+    Irradiance,
+    /// Irradiance / π: the radiance of a white Lambert surface.
+    Diffuse,
+}
+
+impl Quantity {
+    /// What band `l` of radiance is multiplied by.
+    pub(crate) fn factor(self, l: usize) -> f64 {
+        match self {
+            Self::Radiance => 1.0,
+            Self::Irradiance => lambert(l),
+            Self::Diffuse => lambert(l) / PI,
+        }
+    }
+}
+
+/// The cosine lobe's factors: π, 2π/3, zero for other odd l, and A(l+2) = -A(l) (l-1)/(l+4).
+fn lambert(l: usize) -> f64 {
+    match l {
+        1 => 2.0 * PI / 3.0,
+        _ if l % 2 == 1 => 0.0,
+        _ => (0..l).step_by(2).fold(PI, |a, l| a * (1.0 - l as f64) / (l + 4) as f64),
+    }
+}
+
+impl Sh {
+    /// The same light as another quantity. Asking for the one that it holds changes nothing.
+    ///
+    /// Going back to radiance fails above degree 2, because the cosine lobe erases band 3.
+    ///
+    /// ```
+    /// use shproj::{Quantity, Sh};
+    ///
+    /// let irradiance = Sh::ambient([1.0; 3], 2)?.to(Quantity::Irradiance)?;
+    /// assert!((irradiance.at([0.0, 1.0, 0.0]).x - std::f64::consts::PI).abs() < 1e-12);
+    /// # Ok::<(), shproj::Error>(())
+    /// ```
+    pub fn to(&self, quantity: Quantity) -> Result<Sh> {
+        let converted = match (self.quantity, quantity) {
+            (from, to) if from == to => self.clone(),
+            (_, Quantity::Radiance) if self.degree() > 2 => {
+                return Err(Error::Argument(format!(
+                    "radiance cannot be recovered at degree {}, because irradiance has lost bands 3, 5, 7, ...; \
+                     lower the degree to 2, or project the image again",
+                    self.degree()
+                )));
+            }
+            (from @ Quantity::Radiance, to) | (from, to @ Quantity::Radiance) => {
+                self.scale_bands(|l| to.factor(l) / from.factor(l))
+            }
+            (from, to) => self.scale_bands(|_| to.factor(0) / from.factor(0)),
+        };
+        Ok(Sh { quantity, ..converted })
+    }
+}
