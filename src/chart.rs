@@ -16,7 +16,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use crate::{Error, Result};
 
@@ -32,6 +32,9 @@ const FACES: [DMat3; 6] = [
     DMat3::from_cols(DVec3::X, DVec3::NEG_Y, DVec3::Z),
     DMat3::from_cols(DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z),
 ];
+
+/// A panorama's rows circle +Y. This takes the frame in which that is the polar axis to ours.
+pub(crate) const ROWS_TO_NATIVE: DMat3 = DMat3::from_cols(DVec3::Z, DVec3::X, DVec3::Y);
 
 /// The longest side of a face, and the greatest height of a panorama.
 const MAX_SIDE: usize = 32768;
@@ -120,10 +123,7 @@ impl Chart {
         let (s, t) = (centre(x, self.width), centre(y, self.height));
         match self.kind {
             Kind::Cube => (self.axes(face) * DVec3::new(s, t, 1.0)).normalize(),
-            Kind::Panorama => {
-                let ((east, north), (down, out)) = (azimuth(s).sin_cos(), depression(t).sin_cos());
-                DVec3::new(out * east, -down, out * north)
-            }
+            Kind::Panorama => on_panorama(azimuth(s).sin_cos(), depression(t).sin_cos()),
         }
     }
 
@@ -133,6 +133,45 @@ impl Chart {
             Kind::Cube => self.face_solid_angle(centre(x, self.width), centre(y, self.height)),
             Kind::Panorama => self.column_measure() * self.row_measure(y),
         }
+    }
+
+    /// Every texel's face, column and row, in the order in which they are stored.
+    pub(crate) fn places(&self) -> impl Iterator<Item = [usize; 3]> + use<> {
+        let (width, height) = (self.width, self.height);
+        (0..self.faces() * height).flat_map(move |row| (0..width).map(move |x| [row / height, x, row % height]))
+    }
+
+    /// Every texel's place, direction and solid angle, with each sine and arctangent taken only once.
+    pub(crate) fn geometry(&self) -> impl Iterator<Item = ([usize; 3], DVec3, f64)> + use<> {
+        let (chart, is_cube) = (*self, self.kind == Kind::Cube);
+        let columns = if is_cube { self.width } else { 1 };
+        let solid_angles: Vec<_> =
+            (0..self.height * columns).map(|i| chart.solid_angle(i % columns, i / columns)).collect();
+        let turns =
+            |texels, angle: fn(f64) -> f64| Vec::from_iter((0..texels).map(|i| angle(centre(i, texels)).sin_cos()));
+        let (across, down) = (turns(self.width, azimuth), turns(self.height, depression));
+        self.places().map(move |place @ [face, x, y]| match is_cube {
+            true => (place, chart.direction(face, x, y), solid_angles[y * columns + x]),
+            false => (place, on_panorama(across[x], down[y]), solid_angles[y]),
+        })
+    }
+
+    /// The face that `direction` falls on, and the position there, from -1 to 1 across and down.
+    pub(crate) fn locate(&self, direction: DVec3) -> (usize, DVec2) {
+        let DVec3 { x, y, z } = direction;
+        if self.kind == Kind::Panorama {
+            return (0, DVec2::new(x.atan2(z) / azimuth(1.0), (-y).atan2(x.hypot(z)) / depression(1.0)));
+        }
+        let axis = direction.abs().max_position();
+        let face = 2 * axis + usize::from(direction[axis] < 0.0);
+        let on_face = self.axes(face).transpose() * direction;
+        (face, on_face.truncate() / on_face.z)
+    }
+
+    /// The same mapping, with texels no smaller than those of a panorama of `rows` rows.
+    pub(crate) fn reduced(&self, rows: usize) -> Self {
+        let [width, height] = if self.kind == Kind::Cube { [rows / 2; 2] } else { [rows.saturating_mul(2), rows] };
+        Self { width: width.clamp(1, self.width), height: height.clamp(1, self.height), ..*self }
     }
 
     /// A face's rightward, downward and outward axes, as it is stored.
@@ -184,4 +223,9 @@ pub(crate) fn azimuth(s: f64) -> f64 {
 /// A panorama row's angle below the horizon.
 pub(crate) fn depression(t: f64) -> f64 {
     PI / 2.0 * t
+}
+
+/// The direction with these sines and cosines of its azimuth and its depression.
+fn on_panorama((east, north): (f64, f64), (down, out): (f64, f64)) -> DVec3 {
+    DVec3::new(out * east, -down, out * north)
 }

@@ -19,6 +19,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod analysis;
 mod basis;
 mod chart;
 mod cpu;
@@ -33,11 +34,14 @@ mod layout;
 mod parallel;
 mod projector;
 mod quadrature;
+mod raster;
 mod reference;
 mod sh;
 mod simd;
+mod sun;
 mod texels;
 
+pub use analysis::{Analysis, Fit};
 pub use basis::{Basis, MAX_DEGREE, index};
 pub use chart::{Chart, Kind};
 pub use environment::{Environment, NonFinite};
@@ -46,7 +50,9 @@ pub use error::{Error, Fault, Result};
 pub use io::{OpenOptions, Origin, Saved};
 pub use layout::Layout;
 pub use projector::{Backend, Projector, Report, project, promised_error};
-pub use sh::{Quantity, Rotation, Sh};
+pub use raster::Raster;
+pub use sh::{Axes, Quantity, Rotation, Sh, Taper, Turn, Window};
+pub use sun::Sun;
 pub use texels::{Channels, Image, Sample};
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -1,6 +1,7 @@
 //! The `shproj` command.
 
 mod cli;
+mod render;
 
 use std::process::ExitCode;
 

@@ -32,6 +32,10 @@ impl Console {
         }
     }
 
+    pub fn warn(&self, message: impl Display) {
+        self.note(format_args!("warning: {message}"));
+    }
+
     pub fn progress(&self, label: &str, total: u64) -> Progress {
         let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}% {eta}").expect("a valid template");
         let bar = ProgressBar::with_draw_target(Some(total), ProgressDrawTarget::hidden());

@@ -1,12 +1,15 @@
 //! The command line: one file for each command.
 
 mod adapters;
+mod analyze;
 mod compare;
 mod console;
 mod failure;
 mod options;
 mod output;
 mod project;
+mod render;
+mod shaping;
 
 use clap::{Parser, Subcommand};
 
@@ -28,6 +31,8 @@ pub struct Cli {
 enum Command {
     Project(project::Project),
     Compare(compare::Compare),
+    Analyze(analyze::Analyze),
+    Render(Box<render::Render>),
     Adapters(adapters::Adapters),
 }
 
@@ -37,6 +42,8 @@ impl Cli {
         match self.command {
             Command::Project(command) => command.run(&console),
             Command::Compare(command) => command.run(&console),
+            Command::Analyze(command) => command.run(&console),
+            Command::Render(command) => command.run(&console),
             Command::Adapters(command) => command.run(),
         }
     }

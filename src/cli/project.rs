@@ -1,12 +1,10 @@
 //! `shproj project`
 
 use std::path::PathBuf;
-use std::time::Instant;
-
-use shproj::{Backend, Saved};
 
 use super::failure::Result;
-use super::options::{Engine, Input, degree_parser, describe_adapter, describe_input};
+use super::options::{Engine, Input, degree_parser};
+use super::shaping::Shaping;
 use super::{Console, output};
 
 /// Project one environment to coefficients.
@@ -26,25 +24,15 @@ pub struct Project {
     input: Input,
     #[command(flatten)]
     engine: Engine,
+    #[command(flatten)]
+    shaping: Shaping,
 }
 
 impl Project {
     pub fn run(self, console: &Console) -> Result {
         let environment = self.input.open(&self.inputs)?;
         output::protect(environment.files(), self.output.as_ref())?;
-        let projector = self.engine.start()?;
-        let start = Instant::now();
-        let report = projector.project_and_report(&console.watch("projecting", &environment, 1), self.degree)?;
-        if let Some(failure) = &report.gpu_failure {
-            console.note(format!("warning: the CPU finished the job, because {failure}"));
-        }
-        let backend = match (report.backend, projector.gpu()) {
-            (Backend::Gpu, Some(gpu)) => format!("gpu ({})", describe_adapter(&gpu.device().adapter_info())),
-            (Backend::Reference, _) => "reference".into(),
-            _ => "cpu".into(),
-        };
-        let input = describe_input(&environment);
-        console.note(format!("{input}, degree {}, on {backend}: {:.1?}", self.degree, start.elapsed()));
-        output::write(self.output.as_deref(), Saved::new(report.sh, environment.chart()).to_json())
+        let saved = self.shaping.project(&self.engine.start()?, &environment, self.degree, console)?;
+        output::write(self.output.as_deref(), self.shaping.apply(saved)?.to_json())
     }
 }

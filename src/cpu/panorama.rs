@@ -6,20 +6,19 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, prelude::*};
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
 use super::Plan;
 use super::legendre::{Legendre, Polar, Weighted};
 use super::samples::Samples;
 use crate::basis::parity;
+use crate::chart::ROWS_TO_NATIVE;
 use crate::grid::{Fold, OCTANTS};
 use crate::simd::{LANES, load, store};
 use crate::{Result, Sh};
 
 /// Folded rows in one thread's task.
 const ROWS: usize = 32;
-/// Where the axes of the rows' frame lie in ours.
-const TO_NATIVE: DMat3 = DMat3::from_cols(DVec3::Z, DVec3::X, DVec3::Y);
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -48,7 +47,7 @@ impl Waves {
     pub fn project(&self, plan: &Plan, samples: &Samples) -> Result<Sh> {
         let tasks = (0..plan.fold.rows.len()).step_by(ROWS);
         let work = |first, sums: &mut [DVec3]| dispatch!(Level::new(), simd => self.add_rows(simd, plan, samples, first, sums));
-        Sh::from_sums(plan.sum(tasks, work)?.transformed(TO_NATIVE)?.into_sums())
+        plan.sum(tasks, work)?.transformed(ROWS_TO_NATIVE)
     }
 
     #[inline(always)]

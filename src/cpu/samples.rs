@@ -68,8 +68,9 @@ impl Samples {
     #[inline(always)]
     pub fn row(&self, mirrors: &[Mirror; OCTANTS], j: usize) -> FoldedRow<'_> {
         let mut starts = [(0, false); OCTANTS];
-        for (start, Mirror { face, origin, step }) in starts.iter_mut().zip(mirrors) {
-            *start = (self.start(*face, origin[1].wrapping_add_signed(step[1] * j as isize)) + origin[0], step[0] > 0);
+        for (start, mirror) in starts.iter_mut().zip(mirrors) {
+            let [x, y] = mirror.at([0, j]);
+            *start = (self.start(mirror.face, y) + x, mirror.step[0] > 0);
         }
         FoldedRow { samples: self, starts }
     }

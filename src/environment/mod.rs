@@ -1,5 +1,6 @@
 //! Images placed on the sphere.
 
+mod cut_out;
 mod non_finite;
 mod picture;
 mod stream;
@@ -7,6 +8,7 @@ mod stream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use cut_out::CutOut;
 pub use non_finite::NonFinite;
 pub(crate) use picture::{Band, Bands, Pending, Picture};
 pub(crate) use stream::{BandSize, Region};
@@ -33,6 +35,7 @@ pub struct Environment<'a> {
     chart: Chart,
     parts: Vec<(Source<'a>, Vec<Cell>)>,
     non_finite: NonFinite,
+    cut_out: Option<Arc<CutOut>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync + 'a>>,
 }
 
@@ -128,12 +131,21 @@ impl<'a> Environment<'a> {
             }
         }
         let chart = Chart::cube(size).map_err(|error| faces[0].blame(error))?;
+        Ok(Self::on_chart(chart, faces))
+    }
+
+    /// One picture, of the chart's size, for each of its faces.
+    pub(crate) fn on_chart(chart: Chart, faces: impl IntoIterator<Item = Source<'a>>) -> Self {
         let parts = faces.into_iter().enumerate().map(|(face, source)| (source, vec![Cell { face, x: 0, y: 0 }]));
-        Ok(Self::new(chart, parts.collect()))
+        Self::new(chart, parts.collect())
+    }
+
+    pub(crate) fn without(&self, cut_out: Arc<CutOut>) -> Self {
+        Self { cut_out: Some(cut_out), ..self.clone() }
     }
 
     fn new(chart: Chart, parts: Vec<(Source<'a>, Vec<Cell>)>) -> Self {
-        Self { chart, parts, non_finite: NonFinite::default(), progress: None }
+        Self { chart, parts, non_finite: NonFinite::default(), cut_out: None, progress: None }
     }
 }
 

@@ -3,7 +3,6 @@
 use half::f16;
 
 use crate::Image;
-use crate::texels::Encoding;
 
 /// What to do with a texel whose red, green or blue is NaN or infinite.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,16 +35,14 @@ impl Flaws {
 impl NonFinite {
     /// A finite copy of `image`. `found` gets the column and row of each texel that was not.
     pub(super) fn repair(self, image: &Image, mut found: impl FnMut(usize, usize)) -> Image<'static> {
-        let mut bytes = Vec::with_capacity(image.width * image.height * size_of::<[f32; 3]>());
-        image.for_each(|x, y, mut rgb| {
-            if !rgb.iter().all(|value| value.is_finite()) {
-                found(x, y);
-                let overflowed = self == Self::Clamp && rgb.iter().all(|&value| value > f32::NEG_INFINITY);
-                let clamp = |value: f32| if value.is_finite() { value } else { f16::MAX.to_f32() };
-                rgb = if overflowed { rgb.map(clamp) } else { [0.0; 3] };
+        image.map(|x, y, rgb| {
+            if rgb.iter().all(|value| value.is_finite()) {
+                return rgb;
             }
-            bytes.extend_from_slice(bytemuck::bytes_of(&rgb));
-        });
-        Image::packed(bytes, [image.width, image.height], Encoding::Float, 3)
+            found(x, y);
+            let overflowed = self == Self::Clamp && rgb.iter().all(|&value| value > f32::NEG_INFINITY);
+            let clamp = |value: f32| if value.is_finite() { value } else { f16::MAX.to_f32() };
+            if overflowed { rgb.map(clamp) } else { [0.0; 3] }
+        })
     }
 }

@@ -1,12 +1,13 @@
 //! One pass over an environment's texels: read in order, worked on in parallel, merged in order.
 
+use super::cut_out::Removed;
 use super::non_finite::Flaws;
 use super::{Band, Environment, NonFinite, Pending};
 use crate::layout::Cell;
-use crate::parallel::in_order;
+use crate::parallel::{in_order, lock};
 use crate::{Error, Fault, Image, Result};
 
-/// A rectangle of one face of the chart.
+/// A rectangle of one face of the chart. A band gives its regions in the order of their faces.
 pub(crate) struct Region<'a> {
     pub face: usize,
     pub x: usize,
@@ -41,21 +42,29 @@ impl Environment<'_> {
         let work_on_band = |(part, band): (usize, Result<Pending, Fault>)| {
             let (source, cells) = &self.parts[part];
             let band = band.and_then(|finish| finish()).map_err(|fault| fault.in_file(source.name(None)))?;
-            let mut regions: Vec<_> = cells.iter().filter_map(|cell| self.cut(&band, cell)).collect();
-            let mut flaws = Flaws::default();
-            let result = work(&regions).or_else(|| {
+            let mut regions: Vec<_> = cells.iter().flat_map(|cell| self.cut(&band, cell)).collect();
+            let (mut flaws, mut removed) = (Flaws::default(), Removed::default());
+            let mut attempt = |regions: &mut [Region]| {
+                if let Some(cut_out) = &self.cut_out {
+                    regions.iter_mut().for_each(|region| cut_out.apply(self.chart, region, &mut removed));
+                }
+                work(regions)
+            };
+            let result = attempt(&mut regions).or_else(|| {
                 flaws = self.repair(part, &mut regions);
-                work(&regions)
+                attempt(&mut regions)
             });
             let texels = regions.iter().map(|region| (region.image.width * region.image.height) as u64).sum();
-            Ok((result.ok_or(Error::Overflow)?, flaws, texels))
+            Ok((result.ok_or(Error::Overflow)?, flaws, removed, texels))
         };
-        let mut flaws = Flaws::default();
-        in_order(bands, work_on_band, |(result, more_flaws, texels)| {
+        let (mut flaws, mut removed) = (Flaws::default(), Removed::default());
+        in_order(bands, work_on_band, |(result, more_flaws, more_removed, texels)| {
+            removed.include(more_removed);
             flaws.include(more_flaws);
             self.advance(texels);
             merge(result)
         })?;
+        self.cut_out.iter().for_each(|cut_out| *lock(&cut_out.removed) = removed);
         match flaws.first {
             Some([part, y, x]) if self.non_finite == NonFinite::Error => {
                 let image = self.parts[part].0.name((self.parts.len() > 1).then_some(part));
@@ -69,7 +78,10 @@ impl Environment<'_> {
     pub(crate) fn resident(&self) -> Option<Vec<Region<'_>>> {
         let mut faces = Vec::with_capacity(6);
         for (source, cells) in &self.parts {
-            let (image, size) = (source.picture.resident()?, [self.chart.width(), self.chart.height()]);
+            let (image, size) = (
+                source.picture.resident().filter(|_| self.cut_out.is_none())?,
+                [self.chart.width(), self.chart.height()],
+            );
             faces.extend(cells.iter().map(|cell| Region {
                 face: cell.face,
                 x: 0,
@@ -85,15 +97,18 @@ impl Environment<'_> {
         self.progress.iter().for_each(|progress| progress(texels));
     }
 
-    /// The part of `band` that lies in `cell`.
-    fn cut<'b>(&self, band: &'b Band, cell: &Cell) -> Option<Region<'b>> {
+    /// The part of `band` that lies in `cell`. The rows that a cut-out may touch make a region of their own.
+    fn cut<'b>(&self, band: &'b Band, cell: &'b Cell) -> impl Iterator<Item = Region<'b>> {
         let columns = band.x.max(cell.x)..(band.x + band.image.width).min(cell.x + self.chart.width());
-        let rows = band.y.max(cell.y)..(band.y + band.image.height).min(cell.y + self.chart.height());
-        (!columns.is_empty() && !rows.is_empty()).then(|| Region {
-            face: cell.face,
-            x: columns.start - cell.x,
-            y: rows.start - cell.y,
-            image: band.image.crop([columns.start - band.x, rows.start - band.y], [columns.len(), rows.len()]),
+        let apart = self.cut_out.as_ref().map_or(0..0, |cut_out| cut_out.rows[cell.face].clone());
+        [0..apart.start, apart.clone(), apart.end..self.chart.height()].into_iter().filter_map(move |rows| {
+            let rows = band.y.max(cell.y + rows.start)..(band.y + band.image.height).min(cell.y + rows.end);
+            (!columns.is_empty() && !rows.is_empty()).then(|| Region {
+                face: cell.face,
+                x: columns.start - cell.x,
+                y: rows.start - cell.y,
+                image: band.image.crop([columns.start - band.x, rows.start - band.y], [columns.len(), rows.len()]),
+            })
         })
     }
 

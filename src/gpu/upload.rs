@@ -76,7 +76,11 @@ impl Pool {
                 let bytes = size_of::<Header>() + packed_bytes(&image);
                 let part = Region { face: *face, x: *x, y: y + top, image };
                 match groups.last_mut() {
-                    Some((used, parts)) if top == 0 && *used + bytes <= capacity && parts.len() < most_regions => {
+                    Some((used, parts))
+                        if *used + bytes <= capacity
+                            && parts.len() < most_regions
+                            && parts[parts.len() - 1].face < *face =>
+                    {
                         *used += bytes;
                         parts.push(part);
                     }

@@ -99,6 +99,17 @@ impl Fold {
     }
 }
 
+impl Mirror {
+    /// The column and row of folded column `i` and row `j`.
+    #[inline(always)]
+    pub fn at(&self, [i, j]: [usize; 2]) -> [usize; 2] {
+        [
+            self.origin[0].wrapping_add_signed(self.step[0] * i as isize),
+            self.origin[1].wrapping_add_signed(self.step[1] * j as isize),
+        ]
+    }
+}
+
 impl Node {
     fn halve(&mut self) {
         self.weight /= 2.0;

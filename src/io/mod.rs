@@ -5,6 +5,7 @@ mod open;
 mod openexr;
 mod radiance;
 mod saved;
+mod shaping;
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};

@@ -2,8 +2,12 @@
 
 mod arithmetic;
 mod build;
+mod extremes;
+mod frame;
 mod quantity;
+mod reconstruct;
 mod rotation;
+mod window;
 
 use std::ops::Range;
 
@@ -12,8 +16,11 @@ use glam::DVec3;
 use crate::basis::{check_degree, count, direction_at, unit};
 use crate::{Basis, Error, Result};
 
+pub(crate) use extremes::LUMINANCE;
+pub use frame::{Axes, Turn};
 pub use quantity::Quantity;
 pub use rotation::Rotation;
+pub use window::{Taper, Window};
 
 /// An RGB function on the sphere, as real spherical-harmonic coefficients.
 ///
@@ -54,10 +61,6 @@ impl Sh {
         // Adding zero turns -0 into 0.
         coefficients.iter_mut().for_each(|sum| *sum += 0.0);
         Ok(Self { coefficients, quantity: Quantity::Radiance })
-    }
-
-    pub(crate) fn into_sums(self) -> Vec<DVec3> {
-        self.coefficients
     }
 
     /// The highest band.

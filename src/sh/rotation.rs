@@ -128,7 +128,8 @@ impl Turns {
                 sine += scratch[l - n] * entry[1];
             }
             let (cosine, sine) = turn(self.about_z[m][1] * sign, cosine, sine);
-            (band[l - m], band[l + m]) = (sine, cosine);
+            // Adding zero turns -0 into 0.
+            (band[l - m], band[l + m]) = (sine + 0.0, cosine + 0.0);
         }
     }
 }

@@ -35,6 +35,13 @@ impl Image<'_> {
         }
     }
 
+    /// A copy in f32, with each texel as `change` returns it from its column, row and colour.
+    pub(crate) fn map(&self, mut change: impl FnMut(usize, usize, [f32; 3]) -> [f32; 3]) -> Image<'static> {
+        let mut bytes = Vec::with_capacity(self.width * self.height * size_of::<[f32; 3]>());
+        self.for_each(|x, y, colour| bytes.extend_from_slice(bytemuck::bytes_of(&change(x, y, colour))));
+        Image::packed(bytes, [self.width, self.height], Encoding::Float, 3)
+    }
+
     /// [`Self::decode`], for a caller that has chosen the SIMD level.
     #[inline(always)]
     pub(crate) fn decode_inline<S: Simd>(&self, simd: S, planes: &mut [f32], pitch: usize) {

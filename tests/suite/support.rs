@@ -89,6 +89,17 @@ impl Random {
         (self.0 >> 11) as f64 / (1_u64 << 53) as f64
     }
 
+    pub fn direction(&mut self) -> DVec3 {
+        let (z, phi) = (2.0 * self.unit() - 1.0, std::f64::consts::TAU * self.unit());
+        (shproj::glam::DVec2::from_angle(phi) * (1.0 - z * z).sqrt()).extend(z)
+    }
+
+    /// Radiance with every coefficient between -1 and 1.
+    pub fn sh(&mut self, degree: usize) -> Sh {
+        let rows: Vec<_> = (0..(degree + 1).pow(2)).map(|_| [0; 3].map(|_| 2.0 * self.unit() - 1.0)).collect();
+        Sh::new(&rows, Quantity::Radiance).unwrap()
+    }
+
     pub fn below(&mut self, limit: usize) -> usize {
         (self.unit() * limit as f64) as usize
     }
@@ -164,13 +175,17 @@ pub fn gpu() -> Option<&'static Projector> {
 
 /// The backends that are held to the reference.
 pub fn fast_backends() -> Vec<&'static Projector> {
-    static CPU: LazyLock<Projector> = LazyLock::new(|| Projector::new(Backend::Cpu).unwrap());
-    gpu().into_iter().chain([&*CPU]).collect()
+    gpu().into_iter().chain([cpu()]).collect()
 }
 
 pub fn all_backends() -> Vec<&'static Projector> {
     static REFERENCE: LazyLock<Projector> = LazyLock::new(|| Projector::new(Backend::Reference).unwrap());
     [fast_backends(), vec![&REFERENCE]].concat()
+}
+
+pub fn cpu() -> &'static Projector {
+    static CPU: LazyLock<Projector> = LazyLock::new(|| Projector::new(Backend::Cpu).unwrap());
+    &CPU
 }
 
 pub fn in_repository(path: &str) -> PathBuf {

@@ -1,0 +1,115 @@
+//! Windows, which fade the high bands to trade sharpness for less ringing.
+
+use std::f64::consts::PI;
+use std::fmt;
+use std::str::FromStr;
+
+use super::Sh;
+use crate::{Error, Quantity, Result};
+
+/// The curve by which a [`Window`] fades, from 1 at x = l/width = 0 to 0 at x = 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Taper {
+    /// (1 + cos πx) / 2
+    Hann,
+    /// sinc x = sin πx / πx
+    Lanczos,
+    /// sinc⁴ x, as in Filament.
+    Sinc4,
+}
+
+const TAPERS: [(Taper, &str); 3] = [(Taper::Hann, "hann"), (Taper::Lanczos, "lanczos"), (Taper::Sinc4, "sinc4")];
+
+/// A factor for each band. Band 0 keeps its value, and bands from the width up become zero.
+///
+/// ```
+/// use shproj::{Sh, Taper, Window};
+///
+/// let window: Window = "hann:4".parse()?;
+/// assert_eq!(window, Window::new(Taper::Hann, 4.0)?);
+/// let softer = Sh::directional([0.0, 1.0, 0.0], [1.0; 3], 3)?.windowed(window);
+/// # Ok::<(), shproj::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    taper: Taper,
+    width: f64,
+}
+
+impl Window {
+    /// The width is any positive number; a smaller one blurs more.
+    pub fn new(taper: Taper, width: f64) -> Result<Self> {
+        if !(width > 0.0 && width.is_finite()) {
+            return Err(Error::Argument(format!("a window's width must be a positive number, not {width}")));
+        }
+        Ok(Self { taper, width })
+    }
+
+    /// What band `l` is multiplied by.
+    pub fn factor(&self, l: usize) -> f64 {
+        let angle = PI * l as f64 / self.width;
+        match self.taper {
+            _ if l == 0 => 1.0,
+            _ if l as f64 >= self.width => 0.0,
+            Taper::Hann => (1.0 + angle.cos()) / 2.0,
+            Taper::Lanczos => angle.sin() / angle,
+            Taper::Sinc4 => (angle.sin() / angle).powi(4),
+        }
+    }
+}
+
+impl FromStr for Window {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parsed = text.split_once(':').and_then(|(name, width)| {
+            Some((
+                TAPERS.iter().find(|(_, known)| known.eq_ignore_ascii_case(name.trim()))?.0,
+                width.trim().parse().ok()?,
+            ))
+        });
+        let (taper, width) = parsed
+            .ok_or_else(|| Error::Argument(format!("'{text}' is not hann:WIDTH, lanczos:WIDTH or sinc4:WIDTH")))?;
+        Self::new(taper, width)
+    }
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", TAPERS[self.taper as usize].1, self.width)
+    }
+}
+
+impl Sh {
+    /// Each band times the window's factor.
+    pub fn windowed(&self, window: Window) -> Sh {
+        self.scale_bands(|l| window.factor(l))
+    }
+
+    /// Applies the mildest sinc⁴ window that leaves the irradiance nowhere negative, and returns that
+    /// window. Where none is needed, nothing changes. Fails if a channel's mean is negative.
+    ///
+    /// ```
+    /// let sun = shproj::Sh::directional([0.0, 1.0, 0.0], [1.0; 3], 2)?;
+    /// let (smooth, window) = sun.deringed()?;
+    /// assert!(window.is_some() && smooth.to(shproj::Quantity::Irradiance)?.minimum() >= 0.0);
+    /// # Ok::<(), shproj::Error>(())
+    /// ```
+    pub fn deringed(&self) -> Result<(Sh, Option<Window>)> {
+        let irradiance = self.to(Quantity::Irradiance)?;
+        if irradiance.minimum() >= 0.0 {
+            return Ok((self.clone(), None));
+        }
+        if self.coefficients[0].min_element() < 0.0 {
+            return Err(Error::Argument("a channel's mean is negative, which no window can mend".into()));
+        }
+        // Bisect on the logarithm of the width. A width of 1 leaves only band 0, which always passes.
+        let window = |octaves: f64| Window { taper: Taper::Sinc4, width: octaves.exp2() };
+        let (mut passes, mut fails) = (0.0, 16.0);
+        for _ in 0..16 {
+            let middle = (passes + fails) / 2.0;
+            *if irradiance.windowed(window(middle)).minimum() >= 0.0 { &mut passes } else { &mut fails } = middle;
+        }
+        Ok((self.windowed(window(passes)), Some(window(passes))))
+    }
+}
