@@ -143,6 +143,22 @@ impl Basis {
         }
     }
 
+    /// For each l from `m` up, the factors of 1, z, z², ... in Q(l,m), times √2 if m > 0.
+    #[cfg(feature = "io")]
+    pub(crate) fn polynomials(&self, m: usize) -> Vec<Vec<f64>> {
+        let order = &self.orders[m];
+        let mut previous = vec![0.0; order.factors.len() + 1];
+        let mut polynomials = vec![previous.clone()];
+        polynomials[0][0] = order.first;
+        for (i, (a, b)) in order.factors.iter().enumerate() {
+            let times_z = [0.0].iter().chain(&polynomials[i]);
+            let next = times_z.zip(&previous).map(|(zq, previous)| a * (zq - b * previous)).collect();
+            previous.clone_from(&polynomials[i]);
+            polynomials.push(next);
+        }
+        polynomials
+    }
+
     /// The f32 recurrence for each l from `m` up.
     pub(crate) fn steps(&self, m: usize) -> Vec<Step> {
         let order = &self.orders[m];

@@ -25,6 +25,8 @@ mod chart;
 mod cpu;
 mod environment;
 mod error;
+#[cfg(feature = "io")]
+mod export;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod grid;
@@ -47,7 +49,9 @@ pub use chart::{Chart, Kind};
 pub use environment::{Environment, NonFinite};
 pub use error::{Error, Fault, Result};
 #[cfg(feature = "io")]
-pub use io::{OpenOptions, Origin, Saved};
+pub use export::{Export, Target};
+#[cfg(feature = "io")]
+pub use io::{Group, OpenOptions, Origin, Saved, group_images};
 pub use layout::Layout;
 pub use projector::{Backend, Projector, Report, project, promised_error};
 pub use raster::Raster;

@@ -7,11 +7,15 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use shproj::Environment;
 
+use super::failure::Failure;
+
 /// A job that ends sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
 
 pub struct Console {
     quiet: bool,
+    /// Messages are printed above this bar.
+    bar: ProgressBar,
 }
 
 /// A progress bar that appears, on a terminal, once the job proves long. It is cleared when dropped.
@@ -23,12 +27,20 @@ pub struct Progress {
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet }
+        Self { quiet, bar: ProgressBar::hidden() }
+    }
+
+    pub fn above(&self, progress: &Progress) -> Self {
+        Self { quiet: self.quiet, bar: progress.bar.clone() }
+    }
+
+    pub fn error(&self, failure: &Failure) {
+        self.bar.suspend(|| failure.print());
     }
 
     pub fn note(&self, message: impl Display) {
         if !self.quiet {
-            let _ = writeln!(std::io::stderr(), "{message}");
+            let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "{message}"));
         }
     }
 

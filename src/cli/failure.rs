@@ -23,7 +23,7 @@ impl From<Error> for Failure {
 }
 
 /// The library's message, with the option that would help.
-pub fn explain(error: &Error) -> String {
+fn explain(error: &Error) -> String {
     let help = match error {
         Error::NonFinite { .. } => {
             "\nhelp: `--non-finite zero` counts them as black; `--non-finite clamp` does too, \
@@ -39,13 +39,26 @@ pub fn explain(error: &Error) -> String {
 }
 
 impl Failure {
+    /// As `from`, but names `input` even where the library's message does not.
+    pub fn about(input: &std::path::Path, error: &Error) -> Self {
+        match error {
+            Error::File { .. } | Error::Layout(_) | Error::NonFinite { .. } => Self::Failed(explain(error)),
+            _ => Self::Failed(format!("{}: {error}", input.display())),
+        }
+    }
+
+    pub fn print(&self) {
+        if let Self::Failed(message) | Self::Usage(message) = self {
+            let _ = writeln!(std::io::stderr(), "error: {message}");
+        }
+    }
+
     pub fn report(self) -> ExitCode {
-        let (message, status) = match self {
-            Self::Failed(message) => (message, 1),
-            Self::Usage(message) => (message, 2),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
-        };
-        let _ = writeln!(std::io::stderr(), "error: {message}");
-        ExitCode::from(status)
+        self.print();
+        ExitCode::from(match self {
+            Self::ClosedPipe => 0,
+            Self::Failed(_) => 1,
+            Self::Usage(_) => 2,
+        })
     }
 }

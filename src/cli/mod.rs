@@ -2,8 +2,12 @@
 
 mod adapters;
 mod analyze;
+mod batch;
 mod compare;
+mod completions;
 mod console;
+mod convert;
+mod export;
 mod failure;
 mod options;
 mod output;
@@ -33,7 +37,10 @@ enum Command {
     Compare(compare::Compare),
     Analyze(analyze::Analyze),
     Render(Box<render::Render>),
+    Convert(convert::Convert),
+    Batch(batch::Batch),
     Adapters(adapters::Adapters),
+    Completions(completions::Completions),
 }
 
 impl Cli {
@@ -44,6 +51,9 @@ impl Cli {
             Command::Compare(command) => command.run(&console),
             Command::Analyze(command) => command.run(&console),
             Command::Render(command) => command.run(&console),
+            Command::Convert(command) => command.run(&console),
+            Command::Batch(command) => command.run(&console),
+            Command::Completions(command) => command.run(),
             Command::Adapters(command) => command.run(),
         }
     }

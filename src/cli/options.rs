@@ -14,7 +14,7 @@ pub fn degree_parser() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(0..=MAX_DEGREE as u64)
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Input")]
 pub struct Input {
     /// How the sphere is laid out [default: by the image's shape].
@@ -27,7 +27,20 @@ pub struct Input {
 
 impl Input {
     pub fn open(&self, paths: &[PathBuf]) -> shproj::Result<Environment<'static>> {
-        Ok(OpenOptions::new().layout(self.layout).open(paths)?.non_finite(self.non_finite))
+        Ok(self.options().open(paths)?.non_finite(self.non_finite))
+    }
+
+    pub fn open_all(&self, paths: &[PathBuf]) -> shproj::Result<Vec<Environment<'static>>> {
+        Ok(self
+            .options()
+            .open_all(paths)?
+            .into_iter()
+            .map(|environment| environment.non_finite(self.non_finite))
+            .collect())
+    }
+
+    fn options(&self) -> OpenOptions {
+        OpenOptions::new().layout(self.layout)
     }
 }
 
@@ -69,7 +82,20 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(&self) -> Result<Projector> {
-        self.hardware.start_threads()?;
+        self.start_threads()?;
+        self.projector()
+    }
+
+    pub fn start_threads(&self) -> Result {
+        self.hardware.start_threads()
+    }
+
+    /// The options that can change a result.
+    pub fn identity(&self) -> String {
+        format!("{:?} {:?}", self.backend, self.hardware.adapter)
+    }
+
+    pub fn projector(&self) -> Result<Projector> {
         match (self.backend, &self.hardware.adapter) {
             (backend, None) => self.hardware.projector(backend),
             (Backend::Auto | Backend::Gpu, Some(_)) => self.hardware.projector(Backend::Gpu),

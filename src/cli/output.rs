@@ -1,7 +1,10 @@
 //! Data to stdout, or to a file that is written whole or not at all.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use super::failure::{Failure, Result};
 
@@ -13,30 +16,49 @@ pub fn print(data: impl AsRef<[u8]>) -> Result {
     })
 }
 
-pub fn write(path: Option<&Path>, data: impl AsRef<[u8]>) -> Result {
-    path.map_or_else(|| print(&data), |path| save(path, &data))
+pub fn save(path: &Path, data: impl AsRef<[u8]>) -> Result {
+    // A device or a pipe is written to, not replaced.
+    if path.metadata().is_ok_and(|earlier| !earlier.is_file()) {
+        return std::fs::write(path, data).map_err(|error| cannot_write(path, &error));
+    }
+    Staged::beside(path, data)?.commit()
 }
 
-/// Writes beside `path` and renames, so that a failure leaves the earlier file as it was.
-pub fn save(path: &Path, data: impl AsRef<[u8]>) -> Result {
-    let write = || {
-        // A link is followed, and a device or a pipe is written to, not replaced.
-        let path = path.canonicalize().unwrap_or_else(|_| path.into());
-        let earlier = path.metadata().ok();
-        if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-            return std::fs::write(path, data);
-        }
-        // `File::create` gives the usual permissions, where a temporary file's are private.
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut file =
-            tempfile::Builder::new().prefix(".shproj-").make_in(folder, |path| std::fs::File::create_new(path))?;
-        if let Some(earlier) = earlier {
-            file.as_file().set_permissions(earlier.permissions())?;
-        }
-        file.as_file_mut().write_all(data.as_ref())?;
-        file.persist(path).map(drop).map_err(|failed| failed.error)
-    };
-    write().map_err(|error| cannot_write(path, &error))
+/// A file written in full under a temporary name. Dropping it leaves the earlier file as it was.
+pub struct Staged {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn beside(path: &Path, data: impl AsRef<[u8]>) -> Result<Self> {
+        Self::new(path, None, |file| file.write_all(data.as_ref()))
+    }
+
+    /// The temporary file goes in `folder`, or else beside `path`. A link at `path` is followed.
+    pub fn new(
+        path: &Path,
+        folder: Option<&Path>,
+        fill: impl FnOnce(&mut File) -> std::io::Result<()>,
+    ) -> Result<Self> {
+        let stage = || {
+            let path = path.canonicalize().unwrap_or_else(|_| path.into());
+            let folder = folder.or(path.parent()).unwrap_or(Path::new(""));
+            // `File::create_new` gives the usual permissions, where a temporary file's are private.
+            let mut file =
+                tempfile::Builder::new().prefix(".shproj-").make_in(folder, |path| File::create_new(path))?;
+            if let Ok(earlier) = path.metadata() {
+                file.as_file().set_permissions(earlier.permissions())?;
+            }
+            fill(file.as_file_mut())?;
+            Ok(Self { file, path })
+        };
+        stage().map_err(|error| cannot_write(path, &error))
+    }
+
+    pub fn commit(self) -> Result {
+        self.file.persist(&self.path).map(drop).map_err(|failed| cannot_write(&self.path, &failed.error))
+    }
 }
 
 pub fn cannot_write(path: &Path, error: &std::io::Error) -> Failure {

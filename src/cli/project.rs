@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::export::{Destination, check_options};
 use super::failure::Result;
 use super::options::{Engine, Input, degree_parser};
 use super::shaping::Shaping;
@@ -17,22 +18,23 @@ pub struct Project {
     /// The highest band, 0 to 128. There are (N+1)² coefficients.
     #[arg(short, long, default_value_t = 2, value_parser = degree_parser(), value_name = "N")]
     degree: usize,
-    /// The file to write [default: stdout].
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
     engine: Engine,
     #[command(flatten)]
     shaping: Shaping,
+    #[command(flatten)]
+    destination: Destination,
 }
 
 impl Project {
     pub fn run(self, console: &Console) -> Result {
+        check_options(self.destination.target()?, Some(self.degree), &self.shaping)?;
+        self.destination.check_room(self.shaping.split_sun)?;
         let environment = self.input.open(&self.inputs)?;
-        output::protect(environment.files(), self.output.as_ref())?;
+        output::protect(environment.files(), self.destination.output.as_ref())?;
         let saved = self.shaping.project(&self.engine.start()?, &environment, self.degree, console)?;
-        output::write(self.output.as_deref(), self.shaping.apply(saved)?.to_json())
+        self.destination.write(&self.shaping.apply(saved)?)
     }
 }

@@ -116,10 +116,10 @@ impl Render {
                 "`--exposure` is for PNG; .hdr and .exr hold the linear values",
             ),
             (
-                self.view == View::Cross && size % 4 != 0,
+                self.view == View::Cross && !size.is_multiple_of(4),
                 "a cross is four faces wide, so `--size` must be a multiple of 4",
             ),
-            (self.view == View::Panorama && size % 2 != 0, "a panorama is 2:1, so `--size` must be even"),
+            (self.view == View::Panorama && !size.is_multiple_of(2), "a panorama is 2:1, so `--size` must be even"),
         ] {
             if is_wrong {
                 return Err(Failure::Usage(message.into()));

@@ -39,16 +39,10 @@ impl Shaping {
         console: &Console,
     ) -> Result<Saved> {
         let start = std::time::Instant::now();
-        let watched = console.watch("projecting", environment, 1 + u64::from(self.split_sun));
-        let (report, sun) = match self.split_sun {
-            true => projector.split_sun(&watched, degree)?,
-            false => (projector.project_and_report(&watched, degree)?, None),
-        };
-        drop(watched);
-        if let Some(failure) = &report.gpu_failure {
-            console.warn(format!("the CPU finished the job, because {failure}"));
-        }
-        let backend = match (report.backend, projector.gpu()) {
+        let passes = 1 + u64::from(self.split_sun);
+        let (saved, backend) =
+            self.project_quietly(projector, &console.watch("projecting", environment, passes), degree, console)?;
+        let backend = match (backend, projector.gpu()) {
             (Backend::Gpu, Some(gpu)) => format!("gpu ({})", describe_adapter(&gpu.device().adapter_info())),
             (Backend::Reference, _) => "reference".into(),
             _ => "cpu".into(),
@@ -58,8 +52,26 @@ impl Shaping {
             describe_input(environment),
             start.elapsed()
         ));
+        Ok(saved)
+    }
+
+    /// As `project`, with only warnings. Also returns the backend that did the work.
+    pub fn project_quietly(
+        &self,
+        projector: &Projector,
+        environment: &Environment,
+        degree: usize,
+        console: &Console,
+    ) -> shproj::Result<(Saved, Backend)> {
+        let (report, sun) = match self.split_sun {
+            true => projector.split_sun(environment, degree)?,
+            false => (projector.project_and_report(environment, degree)?, None),
+        };
+        if let Some(failure) = &report.gpu_failure {
+            console.warn(format!("the CPU finished the job, because {failure}"));
+        }
         let saved = Saved::new(report.sh, environment.chart());
-        Ok(if self.split_sun { saved.with_sun(sun) } else { saved })
+        Ok((if self.split_sun { saved.with_sun(sun) } else { saved }, report.backend))
     }
 
     /// Reads saved coefficients, cut to `degree`.

@@ -36,6 +36,8 @@ const NAMES: [(Family, [&str; 6]); 13] = [
 pub(super) struct FaceSet {
     family: Family,
     names: [&'static str; 6],
+    /// What the names have before and after the face, in lower case.
+    common: [String; 2],
     pub files: [Vec<PathBuf>; 6],
 }
 
@@ -89,8 +91,9 @@ pub(super) fn face_sets(paths: &[PathBuf], likeness: Likeness) -> Vec<FaceSet> {
         }
     }
     let mut sets: Vec<_> =
-        sets.into_iter().map(|((family, names, _), files)| FaceSet { family, names, files }).collect();
-    sets.sort_by_key(|set| std::cmp::Reverse(set.found()));
+        sets.into_iter().map(|((family, names, common), files)| FaceSet { family, names, common, files }).collect();
+    // Of two numbers in a name, the later one is taken for the face.
+    sets.sort_by_key(|set| (std::cmp::Reverse(set.found()), set.family, set.common[1].len()));
     sets
 }
 
@@ -100,9 +103,22 @@ impl FaceSet {
         self.files.iter().filter(|files| !files.is_empty()).count()
     }
 
+    /// The names without the face, and without the separator that led to it.
+    pub fn name(&self) -> String {
+        let stem = self.example().file_stem().unwrap_or_default().to_string_lossy();
+        let is_separator = |c| matches!(c, '_' | '-' | '.' | ' ');
+        let (before, after) =
+            (stem[..self.common[0].len()].trim_end_matches(is_separator), &stem[stem.len() - self.common[1].len()..]);
+        [before, after].concat().trim_matches(is_separator).into()
+    }
+
+    fn example(&self) -> &Path {
+        self.files.iter().flatten().next().map_or(Path::new(""), PathBuf::as_path)
+    }
+
     /// The file of each face, or why there is none.
     pub fn faces(&self) -> Result<[PathBuf; 6]> {
-        let example = self.files.iter().flatten().next().map_or(Path::new(""), PathBuf::as_path).display();
+        let example = self.example().display();
         if self.family == Family::Quake {
             return Err(Error::Layout(format!(
                 "{example}: Quake-style names (_rt, _up) imply turned faces; \

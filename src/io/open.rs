@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{face_names, reader_for};
+use super::{face_names, looks_like_image, open_pictures};
 use crate::environment::Source;
 use crate::{Environment, Error, Fault, Layout, Result};
 
@@ -43,9 +43,28 @@ impl OpenOptions {
 
     /// Opens one image, six faces in any order, or a folder that holds six faces.
     pub fn open(&self, paths: &[impl AsRef<Path>]) -> Result<Environment<'static>> {
+        let mut environments = self.open_all(paths)?;
+        if environments.len() > 1 {
+            return Err(Error::Layout(format!(
+                "{} is an array of {} environments; `shproj batch` and `OpenOptions::open_all` give each one",
+                paths[0].as_ref().display(),
+                environments.len()
+            )));
+        }
+        Ok(environments.swap_remove(0))
+    }
+
+    /// As [`open`](Self::open), but gives every environment of a DDS or KTX array.
+    pub fn open_all(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Environment<'static>>> {
         let paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().into()).collect();
         let faces = match &paths[..] {
-            [file] if !file.is_dir() => return Environment::from_source(self.source(file)?, self.layout),
+            [file] if !file.is_dir() => {
+                return self
+                    .sources(file)?
+                    .into_iter()
+                    .map(|source| Environment::from_source(source, self.layout))
+                    .collect();
+            }
             _ if self.layout.is_some_and(|layout| layout != Layout::Faces) => {
                 return Err(Error::Layout("that layout is one image; several files or a folder are faces".into()));
             }
@@ -64,26 +83,16 @@ impl OpenOptions {
                 faces
             }
         };
-        let [a, b, c, d, e, f] = faces.map(|face| self.source(&face));
-        Environment::from_faces([a?, b?, c?, d?, e?, f?])
+        let [a, b, c, d, e, f] = faces.map(|face| match <[_; 1]>::try_from(self.sources(&face)?) {
+            Ok([source]) => Ok(source),
+            Err(_) => Err(Error::Layout(format!("{} is an array, not one face; save each face alone", face.display()))),
+        });
+        Ok(vec![Environment::from_faces([a?, b?, c?, d?, e?, f?])?])
     }
 
-    fn source(&self, path: &Path) -> Result<Source<'static>> {
-        let open = || {
-            let metadata = path.metadata()?;
-            if !metadata.is_file() {
-                return Err(Fault::unsupported(
-                    "reading anything but a regular file",
-                    "save the image to a file first",
-                ));
-            }
-            match reader_for(path)? {
-                Some(open) => open(path),
-                None if metadata.len() < 16 => Err(Fault::Truncated),
-                None => Err(Fault::unsupported("this file's format", "use Radiance .hdr or OpenEXR")),
-            }
-        };
-        Ok(Source { picture: open().map_err(|fault| fault.in_file(path))?, path: Some(path.into()) })
+    fn sources(&self, path: &Path) -> Result<Vec<Source<'static>>> {
+        let pictures = open_pictures(path).map_err(|fault| fault.in_file(path))?;
+        Ok(pictures.into_iter().map(|picture| Source { picture, path: Some(path.into()) }).collect())
     }
 }
 
@@ -91,7 +100,8 @@ impl OpenOptions {
 fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(|error| Fault::from(error).in_file(folder))?;
-    paths.retain(|path| path.is_file() && !matches!(reader_for(path), Ok(None)));
+    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    paths.retain(|path| path.is_file() && looks_like_image(path) && !is_hidden(path));
     paths.sort();
     Ok(paths)
 }

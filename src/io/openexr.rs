@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use exr::block::UncompressedBlock;
 use exr::block::chunk::Chunk;
@@ -17,7 +18,7 @@ use exr::meta::attribute::{EnvironmentMap, SampleType};
 use exr::meta::header::Header;
 use half::f16;
 
-use super::{CONVERT, open_at};
+use super::{CONVERT, Pictures, open_at};
 use crate::environment::{Band, Bands, Pending, Picture};
 use crate::texels::Encoding;
 use crate::{Fault, Image, Layout};
@@ -25,7 +26,7 @@ use crate::{Fault, Image, Layout};
 /// The largest block that we decompress: 256 rows of 65536 RGBA floats.
 const MAX_BLOCK_BYTES: usize = 256 << 20;
 
-pub(super) struct OpenExr {
+struct OpenExr {
     path: PathBuf,
     meta: MetaData,
     part: usize,
@@ -50,8 +51,12 @@ impl From<exr::error::Error> for Fault {
 
 const CHROMA: &str = "save it again as RGB, for example with `exrenvmap` or an image editor";
 
+pub(super) fn open(path: &Path) -> Result<Pictures, Fault> {
+    Ok(vec![Arc::new(OpenExr::new(path)?)])
+}
+
 impl OpenExr {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    fn new(path: &Path) -> Result<Self, Fault> {
         let mut file = BufReader::new(File::open(path)?);
         let meta = exr::block::read(&mut file, false)?.into_meta_data();
         let (part, channels) = colour_layer(&meta.headers)?;

@@ -6,8 +6,9 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{CONVERT, open_at};
+use super::{CONVERT, Pictures, open_at};
 use crate::environment::{Band, Bands, Picture};
 use crate::texels::Encoding;
 use crate::{Fault, Image};
@@ -16,7 +17,7 @@ const MAX_HEADER_BYTES: u64 = 1 << 20;
 /// The longest run. Runs are expanded by copies of this fixed size, so buffers end with this slack.
 const SLACK: usize = 128;
 
-pub(super) struct Radiance {
+struct Radiance {
     path: PathBuf,
     texels_start: u64,
     width: usize,
@@ -25,8 +26,12 @@ pub(super) struct Radiance {
     right_to_left: bool,
 }
 
+pub(super) fn open(path: &Path) -> Result<Pictures, Fault> {
+    Ok(vec![Arc::new(Radiance::new(path)?)])
+}
+
 impl Radiance {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    fn new(path: &Path) -> Result<Self, Fault> {
         let mut header = BufReader::new(File::open(path)?).take(MAX_HEADER_BYTES);
         let mut next_line = || {
             let mut line = Vec::new();

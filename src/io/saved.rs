@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::json::{line, object, rows};
 use super::shaping::Step;
 use crate::{Chart, Error, Fault, Kind, Quantity, Result, Sh, Sun};
 
@@ -18,15 +19,21 @@ const MAX_BYTES: u64 = 16 << 20;
 pub struct Origin {
     /// Cube or panorama.
     pub kind: Kind,
-    /// The width of the panorama or of one face.
-    pub width: usize,
-    /// The height of the panorama or of one face.
-    pub height: usize,
+    /// The width of the panorama or of one face, if it is known.
+    pub width: Option<usize>,
+    /// The height of the panorama or of one face, if it is known.
+    pub height: Option<usize>,
 }
 
 impl From<Chart> for Origin {
     fn from(chart: Chart) -> Self {
-        Self { kind: chart.kind(), width: chart.width(), height: chart.height() }
+        Self { kind: chart.kind(), width: Some(chart.width()), height: Some(chart.height()) }
+    }
+}
+
+impl From<Kind> for Origin {
+    fn from(kind: Kind) -> Self {
+        Self { kind, width: None, height: None }
     }
 }
 
@@ -63,7 +70,7 @@ struct Stored {
 }
 
 impl Saved {
-    /// Coefficients just as they were projected from `source`.
+    /// Coefficients just as they were projected from `source`: a [`Chart`], or only a [`Kind`].
     pub fn new(sh: Sh, source: impl Into<Origin>) -> Self {
         Self { sh, source: source.into(), sun: None, shaping: Vec::new() }
     }
@@ -132,35 +139,4 @@ impl Saved {
         fields.push(("coefficients", rows(self.sh.coefficients(), "  ")));
         object(&fields)
     }
-}
-
-/// JSON on one line, with spaces.
-pub(crate) fn line(value: &impl Serialize) -> String {
-    match json!(value) {
-        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(line)).join(", ")),
-        Value::Object(fields) => {
-            format!(
-                "{{ {} }}",
-                Vec::from_iter(fields.iter().map(|(name, value)| format!("{}: {}", json!(name), line(value))))
-                    .join(", ")
-            )
-        }
-        scalar => scalar.to_string(),
-    }
-}
-
-/// A JSON array with an item on each line, which itself stands at `indent`.
-pub(crate) fn rows(items: &[impl Serialize], indent: &str) -> String {
-    format!(
-        "[\n{}\n{indent}]",
-        Vec::from_iter(items.iter().map(|item| format!("{indent}  {}", line(item)))).join(",\n")
-    )
-}
-
-/// A whole file: a JSON object with a field on each line.
-pub(crate) fn object(fields: &[(&str, String)]) -> String {
-    format!(
-        "{{\n{}\n}}\n",
-        Vec::from_iter(fields.iter().map(|(name, value)| format!("  \"{name}\": {value}"))).join(",\n")
-    )
 }

@@ -44,7 +44,7 @@ impl Saved {
     }
 
     /// Whether it has left the native frame.
-    pub fn has_other_axes(&self) -> bool {
+    pub(crate) fn has_other_axes(&self) -> bool {
         self.shaping.iter().any(|step| matches!(step, Step::Axes(_)))
     }
 

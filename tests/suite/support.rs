@@ -215,3 +215,14 @@ pub fn assert_mentions(message: impl ToString, words: &[&str]) {
 pub fn write_exr(path: impl AsRef<Path>, width: usize, texels: &[[f32; 3]]) {
     exr::prelude::write_rgb_file(path, width, texels.len() / width, |x, y| texels[y * width + x].into()).unwrap();
 }
+
+/// Whether an outside program answers `probe`. If not the test skips, or fails if `SHPROJ_REQUIRE_TOOLS` is set.
+pub fn has_tool(probe: &[&str]) -> bool {
+    let found =
+        std::process::Command::new(probe[0]).args(&probe[1..]).output().is_ok_and(|output| output.status.success());
+    if !found {
+        assert!(std::env::var_os("SHPROJ_REQUIRE_TOOLS").is_none(), "{probe:?} does not run");
+        skip(&format!("what needs {probe:?}"));
+    }
+    found
+}

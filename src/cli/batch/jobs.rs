@@ -1,0 +1,108 @@
+//! Finding a batch's environments, and a name of its own for each.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::Batch;
+use crate::cli::failure::Failure;
+
+#[derive(Clone)]
+pub struct Job {
+    pub files: Vec<PathBuf>,
+    /// Which of a file's cubes this is.
+    pub cube: usize,
+    /// The output's path within the output folder, without its extension.
+    pub name: PathBuf,
+    /// What else the input can be told by: its extension, and the folder that it was found from.
+    extension: OsString,
+    root: OsString,
+}
+
+fn name_of_folder(folder: &Path) -> OsString {
+    let folder = Path::new(".").join(folder).canonicalize().unwrap_or_default();
+    folder.file_name().unwrap_or(OsStr::new("cube")).into()
+}
+
+fn append(name: &mut PathBuf, separator: &str, suffix: impl AsRef<OsStr>) {
+    name.as_mut_os_string().extend([separator.as_ref(), suffix.as_ref()]);
+}
+
+/// The jobs in a fixed order, and the paths that could not be searched or named.
+pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
+    let (mut failures, mut seen) = (Vec::new(), HashSet::new());
+    // The files of each folder, by the given folder and the path from there.
+    let mut folders = BTreeMap::<(PathBuf, PathBuf), Vec<PathBuf>>::new();
+    for path in &batch.paths {
+        let root = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        let real_root = Path::new(".").join(root).canonicalize().unwrap_or_default();
+        let is_shown =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+                    if seen.insert(real_root.join(relative)) {
+                        let folder = relative.parent().unwrap_or(relative).into();
+                        folders.entry((root.into(), folder)).or_default().push(entry.into_path());
+                    }
+                }
+                Err(error) if error.loop_ancestor().is_none() => {
+                    failures.push(Failure::Failed(format!("{error}; check the path")))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    let mut jobs = Vec::new();
+    for ((root, folder), files) in folders {
+        let root = name_of_folder(&root);
+        let groups = shproj::group_images(&files).into_par_iter().flat_map_iter(|group| {
+            let name = match (group.name.is_empty(), folder.as_os_str().is_empty()) {
+                (false, _) => folder.join(&group.name),
+                (true, false) => folder.clone(),
+                (true, true) => root.clone().into(),
+            };
+            let cubes = batch.input.open_all(&group.files).map_or(1, |cubes| cubes.len());
+            let extension = group.files[0].extension().unwrap_or_default().into();
+            let job = Job { files: group.files, cube: 0, name, extension, root: root.clone() };
+            (0..cubes).map(move |cube| {
+                let mut job = Job { cube, ..job.clone() };
+                if cubes > 1 {
+                    append(&mut job.name, "_", format!("{cube:0width$}", width = (cubes - 1).to_string().len()));
+                }
+                job
+            })
+        });
+        jobs.par_extend(groups);
+    }
+
+    for i in clashes(batch, &jobs, |a, b| a.extension != b.extension) {
+        let Job { name, extension, .. } = &mut jobs[i];
+        append(name, ".", extension);
+    }
+    for i in clashes(batch, &jobs, |a, b| a.root != b.root) {
+        jobs[i].name = Path::new(&jobs[i].root).join(&jobs[i].name);
+    }
+    // Whatever still clashes is numbered, in the order of the inputs' paths.
+    while let clashing @ [_, ..] = &clashes(batch, &jobs, |_, _| true)[..] {
+        clashing.iter().zip(1..).for_each(|(&i, number)| append(&mut jobs[i].name, "~", format!("{number}")));
+    }
+    (jobs, failures)
+}
+
+/// The jobs that would write the same file as another that `differs`, even where letter case is ignored.
+fn clashes(batch: &Batch, jobs: &[Job], differs: impl Fn(&Job, &Job) -> bool) -> Vec<usize> {
+    let mut writers = HashMap::<String, Vec<usize>>::new();
+    for (i, job) in jobs.iter().enumerate() {
+        batch
+            .outputs(job)
+            .for_each(|output| writers.entry(output.to_string_lossy().to_lowercase()).or_default().push(i));
+    }
+    let clash = |sharing: &Vec<usize>| sharing[1..].iter().any(|&other| differs(&jobs[sharing[0]], &jobs[other]));
+    Vec::from_iter(writers.into_values().filter(clash).flatten().collect::<std::collections::BTreeSet<_>>())
+}

@@ -1,0 +1,143 @@
+//! `shproj batch`
+
+mod jobs;
+mod ledger;
+mod stack;
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use shproj::{Projector, Target};
+
+use super::Console;
+use super::export::{check_options, sun_path};
+use super::failure::{Failure, Result};
+use super::options::{Engine, Input, degree_parser};
+use super::shaping::Shaping;
+use jobs::Job;
+use ledger::Ledger;
+
+/// Project many environments, and redo only what has changed.
+///
+/// The tree is mirrored: a/sky.hdr under a given folder becomes DIR/a/sky.json. Six faces are found
+/// by name. A bad file is reported, the rest go on, and the exit status is then 1.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  shproj batch assets -o probes --to npy --stack probes/all.npy")]
+pub struct Batch {
+    /// Images, and folders to search.
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The folder to write to.
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The highest band, 0 to 128.
+    #[arg(short, long, default_value_t = 2, value_parser = degree_parser(), value_name = "N")]
+    degree: usize,
+    /// Redo everything.
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    engine: Engine,
+    #[command(flatten)]
+    shaping: Shaping,
+    /// The form of the outputs.
+    #[arg(long, value_enum, default_value_t, value_name = "TARGET", help_heading = "Output")]
+    to: Target,
+    /// Also write one array of shape (files, coefficients, 3), and its names in FILE.names.json.
+    #[arg(long, value_name = "FILE.npy", help_heading = "Output")]
+    stack: Option<PathBuf>,
+}
+
+impl Batch {
+    pub fn run(self, console: &Console) -> Result {
+        check_options(self.to, Some(self.degree), &self.shaping)?;
+        if self.stack.is_some() && !matches!(self.to, Target::Json | Target::Npy) {
+            return Err(Failure::Usage(
+                "`--stack` holds native coefficients, so it needs `--to json` or `--to npy`".into(),
+            ));
+        }
+        self.engine.start_threads()?;
+        let (jobs, mut failures) = jobs::find(&self);
+        failures.iter().for_each(|failure| console.error(failure));
+        if jobs.is_empty() {
+            return Err(Failure::Failed("found no images; check the paths".into()));
+        }
+        let ledger = Ledger::open(&self.output, self.to.extension(), console)?;
+        let settings = format!(
+            "{} {} {:?} {:?} {:?} {}",
+            env!("CARGO_PKG_VERSION"),
+            self.degree,
+            self.to,
+            self.input,
+            self.shaping,
+            self.engine.identity()
+        );
+        let stamped = jobs.iter().map(|job| (job, ledger::stamp(&settings, &job.files, job.cube)));
+        let is_current = |(job, stamp): &(&Job, u64)| {
+            !self.force && self.outputs(job).all(|output| ledger.is_current(&output, *stamp))
+        };
+        let (mut done, pending): (Vec<_>, Vec<_>) = stamped.partition(is_current);
+        let unchanged = done.len();
+
+        if !pending.is_empty() {
+            let projector = self.engine.projector()?;
+            let progress = console.progress("projecting", pending.len() as u64);
+            let (queue, results) = (Mutex::new(pending.into_iter()), Mutex::new((&mut done, &mut failures)));
+            let next = || queue.lock().ok()?.next();
+            // One file to a thread. A thread that runs out of files helps with the others' bands.
+            rayon::broadcast(|_| {
+                while let Some((job, stamp)) = next() {
+                    let outcome = self.project(job, stamp, &projector, &ledger, &console.above(&progress));
+                    let (done, failures) = &mut *results.lock().expect("no thread panics while it holds this");
+                    match outcome {
+                        Ok(()) => done.push((job, stamp)),
+                        Err(failure) => {
+                            console.above(&progress).error(&failure);
+                            self.outputs(job).for_each(|output| ledger.discard(&output));
+                            failures.push(failure);
+                        }
+                    }
+                    progress.advance(1);
+                }
+            });
+        }
+        done.sort_by_key(|(job, _)| job.name.as_os_str());
+        if let Some(path) = &self.stack {
+            stack::write(path, &self, &done, &ledger)?;
+        }
+        let current = done.iter().flat_map(|(job, _)| self.outputs(job)).collect();
+        ledger.close(&jobs, &current)?;
+
+        let summary = format!("{} projected, {unchanged} unchanged, {} failed", done.len() - unchanged, failures.len());
+        if !failures.is_empty() {
+            return Err(Failure::Failed(summary));
+        }
+        console.note(summary);
+        Ok(())
+    }
+
+    /// A job's file, and then its sun's if it has one, within the output folder.
+    fn outputs(&self, job: &Job) -> impl Iterator<Item = PathBuf> + use<> {
+        let mut name = job.name.clone().into_os_string();
+        name.extend([".", self.to.extension()].map(std::ffi::OsStr::new));
+        let sun = (self.shaping.split_sun && !self.to.holds_sun()).then(|| sun_path(name.as_ref()));
+        [name.into()].into_iter().chain(sun)
+    }
+
+    fn project(&self, job: &Job, stamp: u64, projector: &Projector, ledger: &Ledger, console: &Console) -> Result {
+        let environment = self.input.open_all(&job.files)?.into_iter().nth(job.cube);
+        let environment = environment
+            .ok_or_else(|| Failure::Failed(format!("{} changed while it was read", job.files[0].display())))?;
+        let export = self
+            .shaping
+            .project_quietly(projector, &environment, self.degree, console)
+            .and_then(|(saved, _)| self.to.export(&self.shaping.apply(saved)?));
+        let export = export.map_err(|error| Failure::about(&job.files[0], &error))?;
+        let contents = [export.data].into_iter().chain(export.sun.map(String::into_bytes));
+        self.outputs(job).zip(contents).try_for_each(|(output, data)| {
+            ledger.write(&output, &job.files[0], stamp, |file| std::io::Write::write_all(file, &data))
+        })
+    }
+}
