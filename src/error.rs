@@ -92,6 +92,8 @@ impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
         match error.kind() {
             std::io::ErrorKind::UnexpectedEof => Self::Truncated,
+            // Decompressors report bad data as errors of their own, not the system's.
+            _ if error.raw_os_error().is_none() => Self::Damaged(error.to_string()),
             _ => Self::Io(error),
         }
     }

@@ -20,6 +20,9 @@ pub struct Input {
     /// How the sphere is laid out [default: by the image's shape].
     #[arg(long)]
     layout: Option<Layout>,
+    /// Take 8- and 16-bit texels as linear, not sRGB: for occlusion and other data maps.
+    #[arg(long)]
+    linear: bool,
     /// What to do with NaN and infinite texels.
     #[arg(long, value_enum, default_value_t, value_name = "POLICY")]
     non_finite: NonFinite,
@@ -40,7 +43,7 @@ impl Input {
     }
 
     fn options(&self) -> OpenOptions {
-        OpenOptions::new().layout(self.layout)
+        OpenOptions::new().layout(self.layout).linear(self.linear)
     }
 }
 

@@ -1,6 +1,6 @@
 //! The options that change coefficients, and the projection that comes before them.
 
-use shproj::{Axes, Backend, Environment, Projector, Quantity, Saved, Turn, Window};
+use shproj::{Axes, Backend, Environment, Kind, Projector, Quantity, Saved, Turn, Window};
 
 use super::Console;
 use super::failure::{Failure, Result};
@@ -67,6 +67,15 @@ impl Shaping {
             true => projector.split_sun(environment, degree)?,
             false => (projector.project_and_report(environment, degree)?, None),
         };
+        // From pole to pole, band l has l half-waves. Each needs two texels.
+        let chart = environment.chart();
+        let resolved =
+            if chart.kind() == Kind::Cube { chart.width() } else { (chart.height() / 2).min(chart.width() / 4) };
+        if degree > resolved {
+            let (file, input) =
+                (environment.files().next().unwrap_or("".as_ref()).display(), describe_input(environment));
+            console.warn(format!("{file}: degree {degree} is too high for a {input}, whose resolution suits degree {resolved}; higher bands are aliased"));
+        }
         if let Some(failure) = &report.gpu_failure {
             console.warn(format!("the CPU finished the job, because {failure}"));
         }

@@ -1,5 +1,6 @@
 //! Images placed on the sphere.
 
+mod corners;
 mod cut_out;
 mod non_finite;
 mod picture;
@@ -34,6 +35,8 @@ use crate::{Chart, Error, Image, Layout, Result};
 pub struct Environment<'a> {
     chart: Chart,
     parts: Vec<(Source<'a>, Vec<Cell>)>,
+    /// It was taken for a cross by its shape alone, which a photograph has too.
+    check_corners: bool,
     non_finite: NonFinite,
     cut_out: Option<Arc<CutOut>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync + 'a>>,
@@ -44,11 +47,13 @@ pub struct Environment<'a> {
 pub(crate) struct Source<'a> {
     pub picture: Arc<dyn Picture + 'a>,
     pub path: Option<PathBuf>,
+    /// Whether its integers are linear after all.
+    pub linear: bool,
 }
 
 impl<'a> From<Image<'a>> for Source<'a> {
     fn from(image: Image<'a>) -> Self {
-        Self { picture: Arc::new(image), path: None }
+        Self { picture: Arc::new(image), path: None, linear: false }
     }
 }
 
@@ -110,10 +115,22 @@ impl<'a> Environment<'a> {
 
     pub(crate) fn from_source(source: Source<'a>, layout: Option<Layout>) -> Result<Self> {
         let [width, height] = source.picture.size();
-        let layout = layout.or(source.picture.layout()).map_or_else(|| Layout::recognise(width, height), Ok);
-        let placed = layout.and_then(|layout| layout.place(width, height));
-        let (chart, cells) = placed.map_err(|error| source.blame(error))?;
-        Ok(Self::new(chart, vec![(source, cells)]))
+        let place = || {
+            let known = match (layout, source.picture.layout()) {
+                (None | Some(Layout::Faces), Some(Layout::Faces)) => Some(Layout::VerticalStrip),
+                (Some(_), Some(Layout::Faces)) => {
+                    return Err(Error::Layout("a cube texture has no other layout; give none".into()));
+                }
+                (given, declared) => given.or(declared),
+            };
+            let layout = known.map_or_else(|| Layout::recognise(width, height), Ok)?;
+            Ok((
+                layout.place(width, height)?,
+                known.is_none() && matches!(layout, Layout::HorizontalCross | Layout::VerticalCross),
+            ))
+        };
+        let ((chart, cells), check_corners) = place().map_err(|error| source.blame(error))?;
+        Ok(Self { check_corners, ..Self::new(chart, vec![(source, cells)]) })
     }
 
     pub(crate) fn from_faces(faces: [Source<'a>; 6]) -> Result<Self> {
@@ -145,7 +162,7 @@ impl<'a> Environment<'a> {
     }
 
     fn new(chart: Chart, parts: Vec<(Source<'a>, Vec<Cell>)>) -> Self {
-        Self { chart, parts, non_finite: NonFinite::default(), cut_out: None, progress: None }
+        Self { chart, parts, check_corners: false, non_finite: NonFinite::default(), cut_out: None, progress: None }
     }
 }
 

@@ -7,7 +7,8 @@ pub(crate) trait Picture: Send + Sync {
     /// Width and height.
     fn size(&self) -> [usize; 2];
 
-    /// The layout that the image itself declares.
+    /// The layout that the image itself declares. `Faces` is a cube texture, which offers its faces as a
+    /// vertical strip.
     fn layout(&self) -> Option<Layout> {
         None
     }

@@ -1,5 +1,6 @@
 //! One pass over an environment's texels: read in order, worked on in parallel, merged in order.
 
+use super::corners::Probes;
 use super::cut_out::Removed;
 use super::non_finite::Flaws;
 use super::{Band, Environment, NonFinite, Pending};
@@ -23,6 +24,14 @@ pub(crate) struct BandSize {
     pub rows: usize,
 }
 
+/// What a pass learns about the texels, beside the backend's work.
+#[derive(Default)]
+struct Findings {
+    flaws: Flaws,
+    probes: Probes,
+    removed: Removed,
+}
+
 impl Environment<'_> {
     /// Calls `work` on the regions of each band, and `merge` on the results in a fixed order.
     ///
@@ -41,30 +50,48 @@ impl Environment<'_> {
         });
         let work_on_band = |(part, band): (usize, Result<Pending, Fault>)| {
             let (source, cells) = &self.parts[part];
-            let band = band.and_then(|finish| finish()).map_err(|fault| fault.in_file(source.name(None)))?;
+            let mut band = band.and_then(|finish| finish()).map_err(|fault| fault.in_file(source.name(None)))?;
+            if source.linear {
+                band.image = band.image.linear();
+            }
+            let mut findings = Findings::default();
+            if self.check_corners {
+                findings.probes = Probes::of(&band, self.chart.width());
+            }
             let mut regions: Vec<_> = cells.iter().flat_map(|cell| self.cut(&band, cell)).collect();
-            let (mut flaws, mut removed) = (Flaws::default(), Removed::default());
             let mut attempt = |regions: &mut [Region]| {
                 if let Some(cut_out) = &self.cut_out {
-                    regions.iter_mut().for_each(|region| cut_out.apply(self.chart, region, &mut removed));
+                    regions.iter_mut().for_each(|region| cut_out.apply(self.chart, region, &mut findings.removed));
                 }
                 work(regions)
             };
             let result = attempt(&mut regions).or_else(|| {
-                flaws = self.repair(part, &mut regions);
+                findings.flaws = self.repair(part, &mut regions);
                 attempt(&mut regions)
             });
-            let texels = regions.iter().map(|region| (region.image.width * region.image.height) as u64).sum();
-            Ok((result.ok_or(Error::Overflow)?, flaws, removed, texels))
+            self.advance(regions.iter().map(|region| (region.image.width * region.image.height) as u64).sum());
+            Ok((result.ok_or(Error::Overflow)?, findings))
         };
-        let (mut flaws, mut removed) = (Flaws::default(), Removed::default());
-        in_order(bands, work_on_band, |(result, more_flaws, more_removed, texels)| {
-            removed.include(more_removed);
-            flaws.include(more_flaws);
-            self.advance(texels);
+        let mut all = Findings::default();
+        in_order(bands, work_on_band, |(result, Findings { flaws, probes, removed })| {
+            all.flaws.include(flaws);
+            all.probes.include(probes);
+            all.removed.include(removed);
             merge(result)
         })?;
+        self.conclude(all)
+    }
+
+    fn conclude(&self, Findings { flaws, probes, removed }: Findings) -> Result<()> {
         self.cut_out.iter().for_each(|cut_out| *lock(&cut_out.removed) = removed);
+        let (source, cells) = &self.parts[0];
+        if probes.show_a_picture_outside(cells) {
+            return Err(Error::Layout(format!(
+                "{} has the shape of a cross, but its unused cells hold a picture, so it fits no layout; \
+                 if it is a cross all the same, give that layout",
+                source.name(None)
+            )));
+        }
         match flaws.first {
             Some([part, y, x]) if self.non_finite == NonFinite::Error => {
                 let image = self.parts[part].0.name((self.parts.len() > 1).then_some(part));
@@ -79,7 +106,7 @@ impl Environment<'_> {
         let mut faces = Vec::with_capacity(6);
         for (source, cells) in &self.parts {
             let (image, size) = (
-                source.picture.resident().filter(|_| self.cut_out.is_none())?,
+                source.picture.resident().filter(|_| self.cut_out.is_none() && !self.check_corners)?,
                 [self.chart.width(), self.chart.height()],
             );
             faces.extend(cells.iter().map(|cell| Region {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::face_names::{Likeness, face_sets};
-use super::{looks_like_image, open_pictures};
+use super::formats::{looks_like_image, open_pictures};
 
 /// One image, or the faces of one cube.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{face_names, looks_like_image, open_pictures};
+use super::face_names;
+use super::formats::{looks_like_image, open_pictures};
 use crate::environment::Source;
 use crate::{Environment, Error, Fault, Layout, Result};
 
@@ -18,6 +19,7 @@ use crate::{Environment, Error, Fault, Layout, Result};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct OpenOptions {
     layout: Option<Layout>,
+    linear: bool,
 }
 
 impl Environment<'static> {
@@ -38,7 +40,13 @@ impl OpenOptions {
     /// Insists on a layout.
     #[must_use]
     pub fn layout(self, layout: impl Into<Option<Layout>>) -> Self {
-        Self { layout: layout.into() }
+        Self { layout: layout.into(), ..self }
+    }
+
+    /// Takes integer texels as linear, as in an occlusion map. By default they are sRGB.
+    #[must_use]
+    pub fn linear(self, linear: bool) -> Self {
+        Self { linear, ..self }
     }
 
     /// Opens one image, six faces in any order, or a folder that holds six faces.
@@ -92,7 +100,10 @@ impl OpenOptions {
 
     fn sources(&self, path: &Path) -> Result<Vec<Source<'static>>> {
         let pictures = open_pictures(path).map_err(|fault| fault.in_file(path))?;
-        Ok(pictures.into_iter().map(|picture| Source { picture, path: Some(path.into()) }).collect())
+        Ok(pictures
+            .into_iter()
+            .map(|picture| Source { picture, path: Some(path.into()), linear: self.linear })
+            .collect())
     }
 }
 

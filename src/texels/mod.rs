@@ -39,6 +39,16 @@ impl Encoding {
         }
     }
 
+    /// Turns big-endian numbers into ours.
+    #[cfg(feature = "io")]
+    pub(crate) fn swap_bytes(self, numbers: &mut [u8]) {
+        match self.bytes() {
+            2 => numbers.as_chunks_mut().0.iter_mut().for_each(|n| *n = u16::from_be_bytes(*n).to_le_bytes()),
+            4 => numbers.as_chunks_mut().0.iter_mut().for_each(|n| *n = u32::from_be_bytes(*n).to_le_bytes()),
+            _ => {}
+        }
+    }
+
     /// The same numbers, with no sRGB curve.
     pub(crate) fn linear(self) -> Self {
         match self {

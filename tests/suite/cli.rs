@@ -109,3 +109,23 @@ fn with_no_adapter_only_the_gpu_fails() {
         assert_eq!(run.stderr.contains("no GPU adapter"), status == 1, "{arguments}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_and_a_closed_pipe_end_cleanly() {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("out.json"), "earlier").unwrap();
+    let shell = |script: &str, status| {
+        let mut command = Command::new("bash");
+        command.current_dir(folder.path()).args(["-o", "pipefail", "-c", script, env!("CARGO_BIN_EXE_shproj")]);
+        finish(command.arg(in_repository("assets/sunrise.hdr")), status)
+    };
+    // A limit on the size of files fails a write part-way, as a full disk does.
+    assert_mentions(
+        shell(r#"trap '' XFSZ; ulimit -f 4; "$0" project "$1" -d 20 -o out.json"#, 1).stderr,
+        &["cannot write out.json"],
+    );
+    assert_eq!(std::fs::read_to_string(folder.path().join("out.json")).unwrap(), "earlier");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    assert_eq!(shell(r#""$0" project "$1" -d 100 -q | head -c 1"#, 0).stderr, "");
+}

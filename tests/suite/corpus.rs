@@ -12,7 +12,7 @@ fn every_case_is_right_or_clearly_refused() {
         return skip("the corpus, since SHPROJ_CORPUS is not set");
     };
     let cases = read_json(folder.join("expected.json"));
-    for case in cases.as_array().unwrap().iter().filter(|case| case["format"] == "hdr" || case["format"] == "exr") {
+    for case in cases.as_array().unwrap() {
         let mut paths: Vec<_> =
             case["inputs"].as_array().unwrap().iter().map(|path| folder.join(path.as_str().unwrap())).collect();
         paths.sort();

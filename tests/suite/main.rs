@@ -7,6 +7,7 @@ mod cli;
 mod corpus;
 mod exports;
 mod files;
+mod formats;
 mod gpu;
 mod layouts;
 mod non_finite;

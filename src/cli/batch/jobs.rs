@@ -4,17 +4,21 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
+use shproj::Environment;
 use walkdir::WalkDir;
 
 use super::Batch;
 use crate::cli::failure::Failure;
 
-#[derive(Clone)]
 pub struct Job {
     pub files: Vec<PathBuf>,
     /// Which of a file's cubes this is.
     pub cube: usize,
+    /// The cubes of an array stay open until they are done, since they may share one decompression.
+    pub opened: Mutex<Option<Environment<'static>>>,
     /// The output's path within the output folder, without its extension.
     pub name: PathBuf,
     /// What else the input can be told by: its extension, and the folder that it was found from.
@@ -67,15 +71,26 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
                 (true, false) => folder.clone(),
                 (true, true) => root.clone().into(),
             };
-            let cubes = batch.input.open_all(&group.files).map_or(1, |cubes| cubes.len());
-            let extension = group.files[0].extension().unwrap_or_default().into();
-            let job = Job { files: group.files, cube: 0, name, extension, root: root.clone() };
-            (0..cubes).map(move |cube| {
-                let mut job = Job { cube, ..job.clone() };
-                if cubes > 1 {
-                    append(&mut job.name, "_", format!("{cube:0width$}", width = (cubes - 1).to_string().len()));
+            let mut cubes: Vec<_> =
+                batch.input.open_all(&group.files).unwrap_or_default().into_iter().map(Some).collect();
+            if cubes.len() < 2 {
+                cubes = vec![None];
+            }
+            let (root, digits) = (&root, (cubes.len() - 1).to_string().len());
+            cubes.into_iter().enumerate().map(move |(cube, opened)| {
+                let mut name = name.clone();
+                if opened.is_some() {
+                    append(&mut name, "_", format!("{cube:0digits$}"));
                 }
-                job
+                let extension = group.files[0].extension().unwrap_or_default().into();
+                Job {
+                    files: group.files.clone(),
+                    cube,
+                    opened: Mutex::new(opened),
+                    name,
+                    extension,
+                    root: root.clone(),
+                }
             })
         });
         jobs.par_extend(groups);

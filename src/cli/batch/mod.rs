@@ -127,9 +127,8 @@ impl Batch {
     }
 
     fn project(&self, job: &Job, stamp: u64, projector: &Projector, ledger: &Ledger, console: &Console) -> Result {
-        let environment = self.input.open_all(&job.files)?.into_iter().nth(job.cube);
-        let environment = environment
-            .ok_or_else(|| Failure::Failed(format!("{} changed while it was read", job.files[0].display())))?;
+        let opened = job.opened.lock().ok().and_then(|mut opened| opened.take());
+        let environment = opened.map_or_else(|| self.input.open(&job.files), Ok)?;
         let export = self
             .shaping
             .project_quietly(projector, &environment, self.degree, console)

@@ -18,7 +18,7 @@ use exr::meta::attribute::{EnvironmentMap, SampleType};
 use exr::meta::header::Header;
 use half::f16;
 
-use super::{CONVERT, Pictures, open_at};
+use super::{CONVERT, Pictures, open_at, rectangles};
 use crate::environment::{Band, Bands, Pending, Picture};
 use crate::texels::Encoding;
 use crate::{Fault, Image, Layout};
@@ -183,26 +183,14 @@ impl Picture for OpenExr {
     }
 
     fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault> {
-        let Vec2(block_width, block_height) = self.header().max_block_pixel_size();
-        // Tall tiles make a narrower band of the same area.
-        let height = rows.next_multiple_of(block_height);
-        let width = (self.size()[0] * rows / block_height.max(rows)).max(1).next_multiple_of(block_width);
-        let (across, down) = (cut(self.visible(0).1, width), cut(self.visible(1).1, height));
-        let rectangles = down
-            .into_iter()
-            .flat_map(move |rows| across.clone().into_iter().map(move |columns| [columns, rows.clone()]));
+        let Vec2(width, height) = self.header().max_block_pixel_size();
+        let rectangles = rectangles([0, 1].map(|axis| self.visible(axis).1), [width, height], rows);
         let mut file = BufReader::new(open_at(&self.path, 0)?);
         Ok(Box::new(rectangles.map(move |rectangle| {
             let chunks = self.read_chunks(&mut file, &rectangle)?;
             Ok(Box::new(move || self.assemble(chunks, rectangle)) as Pending)
         })))
     }
-}
-
-/// `range`, cut at the multiples of `step`.
-fn cut(range: Range<usize>, step: usize) -> Vec<Range<usize>> {
-    let starts = (range.start / step * step..range.end).step_by(step);
-    starts.map(|start| start.max(range.start)..(start + step).min(range.end)).filter(|part| !part.is_empty()).collect()
 }
 
 /// Seeks, keeping the buffer where it already holds `offset`.

@@ -38,7 +38,7 @@ impl Radiance {
             header.read_until(b'\n', &mut line)?;
             match line.last() {
                 Some(b'\n') => Ok(String::from_utf8_lossy(&line).trim().to_owned()),
-                _ if header.limit() == 0 => Err(damaged("its header does not end")),
+                _ if header.limit() == 0 => Err(Fault::damaged("its header does not end")),
                 _ => Err(Fault::Truncated),
             }
         };
@@ -55,7 +55,8 @@ impl Radiance {
                 None => after_blank |= line.is_empty(),
             }
         };
-        let length = |text: &str| text.parse::<u32>().map(|n| n as usize).map_err(|_| damaged("its size is no number"));
+        let length =
+            |text: &str| text.parse::<u32>().map(|n| n as usize).map_err(|_| Fault::damaged("its size is no number"));
         match size_line.split_whitespace().collect::<Vec<_>>()[..] {
             [y @ ("-Y" | "+Y"), height, x @ ("+X" | "-X"), width] => Ok(Self {
                 path: path.into(),
@@ -69,7 +70,7 @@ impl Radiance {
                 "a Radiance picture stored column by column",
                 "turn it upright with Radiance's `protate`",
             )),
-            _ => Err(damaged("its size line is not like `-Y 512 +X 1024`")),
+            _ => Err(Fault::damaged("its size line is not like `-Y 512 +X 1024`")),
         }
     }
 
@@ -109,10 +110,6 @@ impl Picture for Radiance {
     }
 }
 
-fn damaged(cause: &str) -> Fault {
-    Fault::Damaged(cause.into())
-}
-
 /// A read buffer that, unlike `BufReader`, can promise a whole row in one slice.
 struct Input {
     file: File,
@@ -147,7 +144,7 @@ fn decode_row(bytes: &[u8], available: usize, planes: &mut [u8], width: usize) -
         [2, 2, high, low, ..] if width >= 8 && usize::from(u16::from_be_bytes([high, low])) == width => {
             decode_runs(bytes, available, planes, width)
         }
-        [2, 2, 0..0x80, ..] if (8..0x8000).contains(&width) => Err(damaged("a row has the wrong length")),
+        [2, 2, 0..0x80, ..] if (8..0x8000).contains(&width) => Err(Fault::damaged("a row has the wrong length")),
         _ => decode_flat(&bytes[..available], planes, width),
     }
 }
@@ -169,11 +166,11 @@ fn decode_runs(bytes: &[u8], available: usize, planes: &mut [u8], width: usize) 
                 out.copy_from_slice(data);
                 (read, written) = (read + 1 + count, written + count);
             } else {
-                return Err(damaged("a run is empty"));
+                return Err(Fault::damaged("a run is empty"));
             }
         }
         if written > end {
-            return Err(damaged("a run goes past the end of its row"));
+            return Err(Fault::damaged("a run goes past the end of its row"));
         }
     }
     if read > available { Err(Fault::Truncated) } else { Ok(read) }
@@ -202,7 +199,7 @@ fn decode_flat(bytes: &[u8], planes: &mut [u8], width: usize) -> Result<usize, F
             Some(&last) if is_marker(texel) => {
                 let length = texels.len() + (usize::from(texel[3]) << shift);
                 if length > width || shift > 16 {
-                    return Err(damaged("a run goes past the end of its row"));
+                    return Err(Fault::damaged("a run goes past the end of its row"));
                 }
                 texels.resize(length, last);
                 shift += 8;

@@ -1,0 +1,84 @@
+//! JPEG, decoded whole.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use memchr::memmem::find;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+use super::{Pictures, bands_of, check_decoded_size, check_orientation};
+use crate::environment::{Bands, Picture};
+use crate::texels::Encoding;
+use crate::{Fault, Image};
+
+/// What Adobe's and Google's, ISO's, and Apple's gain maps are announced by.
+const GAIN_MAPS: [&[u8]; 3] =
+    [b"http://ns.adobe.com/hdr-gain-map/", b"urn:iso:std:iso:ts:21496", b"http://ns.apple.com/HDRGainMap/"];
+
+struct Jpeg {
+    path: PathBuf,
+    size: [usize; 2],
+}
+
+/// A strict decoder fails on bad data, where a lenient one would fill the rest with grey.
+fn decoder(bytes: &[u8]) -> JpegDecoder<Cursor<&[u8]>> {
+    let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    JpegDecoder::new_with_options(Cursor::new(bytes), options.jpeg_set_out_colorspace(ColorSpace::RGB))
+}
+
+pub(super) fn open(path: &Path) -> Result<Pictures, Fault> {
+    check_decoded_size(path.metadata()?.len())?;
+    let bytes = std::fs::read(path)?;
+    if GAIN_MAPS.iter().any(|name| find(&bytes, name).is_some()) {
+        let remedy = "apply it with libultrahdr's `ultrahdr_app -m 1`, or export OpenEXR from the tool that made it";
+        return Err(Fault::unsupported("an UltraHDR gain map", remedy));
+    }
+    let scan_bytes = scan_length(&bytes).ok_or(Fault::Truncated)?;
+    let mut decoder = decoder(&bytes);
+    decoder.decode_headers().map_err(Fault::damaged)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    check_orientation(
+        decoder.exif().and_then(|exif| image::metadata::Orientation::from_exif_chunk(exif)).map(|o| o.to_exif().into()),
+    )?;
+    check_decoded_size(3 * width as u64 * height as u64)?;
+    // Each block of 8x8 takes at least one bit.
+    if width * height / 64 > 8 * scan_bytes {
+        return Err(Fault::Truncated);
+    }
+    Ok(vec![Arc::new(Jpeg { path: path.into(), size: [width, height] })])
+}
+
+/// The distance from the first scan to the marker that ends the image, if there is one.
+fn scan_length(mut bytes: &[u8]) -> Option<usize> {
+    loop {
+        bytes = match *bytes {
+            [0xff, 0xda, ..] => return find(bytes, b"\xff\xd9"),
+            // Segments are skipped by their length, since one may hold a whole thumbnail.
+            [0xff, 0xc0..=0xcf | 0xdb..=0xfe, high, low, ..] => {
+                bytes.get(2 + usize::from(u16::from_be_bytes([high, low]))..)?
+            }
+            _ => bytes.get(1..)?,
+        };
+    }
+}
+
+impl Picture for Jpeg {
+    fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault> {
+        let [width, height] = self.size;
+        let texels = decoder(&std::fs::read(&self.path)?).decode().map_err(Fault::damaged)?;
+        if texels.len() != 3 * width * height {
+            return Err(Fault::damaged("it decodes to the wrong size"));
+        }
+        Ok(bands_of(texels, height, rows, move |bytes| {
+            let rows = bytes.len() / (3 * width);
+            Image::packed(bytes, [width, rows], Encoding::Srgb8, 3)
+        }))
+    }
+}
