@@ -61,3 +61,9 @@ pub use texels::{Channels, Image, Sample};
 #[cfg(feature = "gpu")]
 pub use wgpu;
 pub use {glam, half};
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/pipelines.md")]
+struct Manual;

@@ -10,6 +10,7 @@ mod files;
 mod formats;
 mod gpu;
 mod layouts;
+mod manual;
 mod non_finite;
 mod operations;
 mod pictures;
