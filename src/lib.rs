@@ -49,7 +49,7 @@ pub use chart::{Chart, Kind};
 pub use environment::{Environment, NonFinite};
 pub use error::{Error, Fault, Result};
 #[cfg(feature = "io")]
-pub use export::{Export, Target};
+pub use export::{Export, Target, npy_header};
 #[cfg(feature = "io")]
 pub use io::{Group, OpenOptions, Origin, Saved, group_images};
 pub use layout::Layout;

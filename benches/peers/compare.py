@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import methods
@@ -64,7 +64,16 @@ def in_memory(job: str, images: Array, degree: int) -> None:
     time.sleep(0.5)  # OpenBLAS's threads spin for a while after their last job.
     seconds, *rows = output(SPEED, "memory", FOLDER / "texels.raw", width, height, degree).splitlines()
     ours, our_error = float(seconds), checked(np.loadtxt(rows), answer, degree)
-    row(job, degree, f"{ours * 1e3:.2f}", our_error, name, f"{theirs * 1e3:.1f}", f"{their_error:.0e}", f"{theirs / ours:.1f}")
+    row(
+        job,
+        degree,
+        f"{ours * 1e3:.2f}",
+        our_error,
+        name,
+        f"{theirs * 1e3:.1f}",
+        f"{their_error:.0e}",
+        f"{theirs / ours:.1f}",
+    )
 
 
 def memory() -> None:
@@ -99,10 +108,14 @@ def answer_of(image: Array, degree: int) -> Array:
     return methods.cube_answer(scenes.faces_of_cross(image), degree)
 
 
+def coefficients(saved: str) -> Array:
+    return np.array(json.loads(saved)["coefficients"])
+
+
 def project(path: Path, degree: int, answer: Array, runs: int = 10) -> tuple[float, str, str]:
     """Our time, peak memory and error."""
     seconds, peak, printed = process(runs, SHPROJ, "project", path, "-d", degree)
-    return seconds, peak, checked(np.array(json.loads(printed)["coefficients"]), answer, degree)
+    return seconds, peak, checked(coefficients(printed), answer, degree)
 
 
 def files() -> None:
@@ -119,7 +132,16 @@ def files() -> None:
         ours, our_peak, our_error = project(path, 2, answer)
         theirs, peak, printed = process(3, "cmgen", "--sh=3", "--sh-window=no", path)
         result = CMGEN_SIGNS * np.loadtxt(re.findall(r"^\((.*)\);", printed, re.MULTILINE), delimiter=",")
-        row(job, f"{ours * 1e3:.1f}", our_peak, our_error, f"{theirs * 1e3:.0f}", peak, f"{error(result, answer):.0e}", f"{theirs / ours:.1f}")
+        row(
+            job,
+            f"{ours * 1e3:.1f}",
+            our_peak,
+            our_error,
+            f"{theirs * 1e3:.0f}",
+            peak,
+            f"{error(result, answer):.0e}",
+            f"{theirs / ours:.1f}",
+        )
 
 
 def scaling() -> None:
@@ -139,11 +161,84 @@ def scaling() -> None:
     row("32768x16384", 2, f"{seconds * 1e3:.0f}", peak, found)
 
 
+def formats() -> None:
+    table("Whole process, degree 3", "Floor ms", "1 thread ms", "Over the floor", "All threads ms", "MiB")
+    panorama, halves = partial(scenes.photo, 10000, 5000), cache(lambda: scenes.rgba16f(scenes.faces(2048)))
+    jobs = [
+        (f"10000x5000 `{name}`", made(name, panorama, compression))
+        for name, compression in [
+            ("sky.hdr", "zip"),
+            ("sky.pfm", "none"),
+            *((f"{compression}-50m.exr", compression) for compression in ("none", "zips", "zip", "piz", "dwab")),
+            ("sky.png", "zip"),
+            ("sky.jpg", "jpeg:90"),
+            ("sky.tif", "zip"),
+        ]
+    ]
+    textures: dict[str, Callable[[], bytes]] = {
+        "rgba16f.dds": lambda: scenes.dds(2048, 10, halves()),
+        "rgba16f.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=False),
+        "rgba16f-zstd.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=True),
+        "bc6h.dds": lambda: scenes.dds(2048, 95, scenes.random_blocks(2048, 31, 3)),
+        "bc7.dds": lambda: scenes.dds(2048, 99, scenes.random_blocks(2048, 127, 64)),
+    }
+    for name, contents in textures.items():
+        if not (FOLDER / name).exists():
+            (FOLDER / name).write_bytes(contents())
+        jobs.append((f"6x2048² `{name}`", FOLDER / name))
+    for job, path in jobs:
+        command, floor = (SHPROJ, "project", path, "-d", 3), float(output(SPEED, "floor", path))
+        alone, (together, peak, printed) = process(3, *command, "--threads", 1)[0], process(3, *command)
+        checked(coefficients(printed), coefficients(output(*command, "--backend", "reference")), 3)
+        row(job, f"{floor * 1e3:.0f}", f"{alone * 1e3:.0f}", f"{alone / floor:.2f}", f"{together * 1e3:.0f}", peak)
+
+
+def commands() -> None:
+    table("Whole process", "1024x512 `.hdr` ms", "8192x4096 `.hdr` ms", "MiB")
+    small, picture = made("1k.hdr", partial(scenes.photo, 1024, 512)), ("-o", FOLDER / "picture.png")
+    for words in [
+        "project",
+        "project --split-sun",
+        "project -d 12 --dering --rotate y:30",
+        "analyze",
+        "render",
+        "render --view panorama -d 64 --size 2048",
+        "render --view cross -d 64 --size 2048",
+        "render --view cube",
+    ]:
+        command = (SHPROJ, *words.split(), *(picture if words.startswith("render") else ()))
+        (first, _, _), (second, peak, _) = process(10, *command, small), process(10, *command, large_hdr())
+        row(f"`{words}`", f"{first * 1e3:.1f}", f"{second * 1e3:.0f}", peak)
+
+
+def batch() -> None:
+    table("`batch` of 1024x512 `.hdr`", "s", "MiB", "Unchanged s", "cmgen on each s", "Times faster")
+    sources = [made(f"1k-{seed}.hdr", partial(scenes.photo, 1024, 512, seed)) for seed in range(200)]
+    for count in (200, 2000):
+        inputs, outputs = FOLDER / f"batch-{count}", FOLDER / f"batch-{count}-out"
+        if not inputs.exists():
+            inputs.mkdir()
+            for i in range(count):
+                (inputs / f"sky{i}.hdr").hardlink_to(sources[i % 200])
+        command = (SHPROJ, "batch", inputs, "-o", outputs)
+        (seconds, peak, _), again = process(3, *command, "--force"), process(3, *command)[0]
+        checked(coefficients((outputs / "sky7.json").read_text()), answer_of(scenes.read(sources[7]), 2), 2)
+        peer = ["", ""]
+        if count == len(sources):
+            theirs = best_of(1, lambda: [output("cmgen", "--sh=3", source) for source in sources])
+            peer = [f"{theirs:.1f}", f"{theirs / seconds:.0f}"]
+        row(f"{count} files", f"{seconds:.2f}", peak, f"{again:.3f}", *peer)
+
+
+def survey() -> None:
+    print("\n" + output(SPEED, "survey"), end="", flush=True)
+
+
 def main() -> None:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
     print(*processor, f"{methods.THREADS} threads", f"numpy {np.__version__}", sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
-    for section in (memory, files, scaling):
+    for section in (memory, files, scaling, formats, commands, batch, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()
 

@@ -1,10 +1,12 @@
 """Photo-like inputs: a sky with texture, noise and a small sun."""
 
+import struct
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import OpenImageIO as oiio
+import zstandard
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -42,9 +44,13 @@ def faces_of_cross(image: Array) -> Array:
 
 
 def write(path: Path, image: Array, compression: str = "zip") -> None:
-    buffer = oiio.ImageBuf(image)
+    if path.suffix == ".pfm":
+        path.write_bytes(b"PF\n%d %d\n-1\n" % image.shape[1::-1] + image[::-1].tobytes())
+        return
+    kind = {".exr": "half", ".png": "uint8", ".jpg": "uint8"}.get(path.suffix, "float")
+    buffer = oiio.ImageBuf(image / 4 if kind == "uint8" else image)
     buffer.specmod().attribute("compression", compression)
-    if not buffer.write(str(path), "half" if path.suffix == ".exr" else "float"):
+    if not buffer.write(str(path), kind):
         raise OSError(buffer.geterror())
 
 
@@ -60,3 +66,26 @@ def repeat_rows(source: Path, path: Path, times: int) -> None:
     with path.open("wb") as file:
         file.write(b"%s\n\n-Y %d +X %s\n" % (header, times * int(height), width))
         file.writelines([rows] * times)
+
+
+def rgba16f(cube: Array) -> bytes:
+    return np.concatenate([cube, np.ones_like(cube[..., :1])], axis=-1).astype("<f2").tobytes()
+
+
+def random_blocks(size: int, mode_mask: int, mode: int) -> bytes:
+    """A cube of BC6H or BC7 blocks in one mode, in which any other bits are valid."""
+    blocks = np.random.default_rng(0).integers(0, 256, (6 * size * size // 16, 16), np.uint8)
+    blocks[:, 0] = blocks[:, 0] & (255 - mode_mask) | mode
+    return blocks.tobytes()
+
+
+def dds(size: int, dxgi_format: int, texels: bytes) -> bytes:
+    fields = (124, 0x1007, size, size, 0, 0, 1, 32, 4, b"DX10", 0x1008, 0xFE00, dxgi_format, 3, 4, 1, 0)
+    return b"DDS " + struct.pack("<7I44x2I4s20x2I12x5I", *fields) + texels
+
+
+def ktx2(size: int, texels: bytes, zstd: bool) -> bytes:
+    """An RGBA16F cube."""
+    data = zstandard.compress(texels) if zstd else texels
+    header = struct.pack("<9I32x3Q", 97, 2, size, size, 0, 0, 6, 1, 2 * zstd, 104, len(data), len(texels))
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + data

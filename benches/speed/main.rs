@@ -2,11 +2,15 @@
 //!
 //! `speed [SIZE]` times a cube of SIZE x SIZE faces, a multiple of 256: by default 4096, or 512 on a
 //! software adapter. Every answer that is timed is also checked.
+//!
+//! `speed survey` times the rest of the library, and the other subcommands serve `benches/peers`.
 
 mod baselines;
 mod cubes;
+mod floor;
 mod memory;
 mod rig;
+mod survey;
 
 use shproj::gpu::{Gpu, Output, Probes, TextureProjector};
 use shproj::{Backend, Projector, promised_error, wgpu};
@@ -17,13 +21,16 @@ use rig::{Rig, best_of, seconds};
 
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [command, arguments @ ..] = &arguments[..]
-        && command == "memory"
-    {
-        return memory::run(arguments);
+    match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["memory", ..] => memory::run(&arguments[1..]),
+        ["floor", path] => floor::run(path),
+        ["survey"] => survey::run(),
+        size => on_gpu(size.first().map(|size| size.parse().expect("usage: speed [SIZE | survey]"))),
     }
+}
+
+fn on_gpu(size: Option<usize>) {
     let rig = Rig::open();
-    let size = arguments.first().map(|size| size.parse().expect("usage: speed [SIZE]"));
     let cube = Cubes::new(size.unwrap_or(if rig.is_software { 512 } else { 4096 }), 1);
     let texture = rig.upload(&cube);
     println!(

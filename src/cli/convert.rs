@@ -37,8 +37,8 @@ impl Convert {
                 saved.sh.degree(),
                 name_of(target)
             ));
-            saved.sh = saved.sh.with_degree(target.max_degree())?;
+            saved = saved.with_degree(target.max_degree())?;
         }
-        self.destination.write(&self.shaping.apply(saved)?)
+        self.destination.write(&self.shaping.apply(saved)?, console)
     }
 }

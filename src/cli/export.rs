@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use shproj::{Saved, Target};
+use shproj::{Saved, Sun, Target};
 
 use super::failure::{Failure, Result};
-use super::output;
+use super::{Console, output};
 use super::shaping::Shaping;
 
 #[derive(clap::Args)]
@@ -44,6 +44,9 @@ pub fn check_options(target: Target, degree: Option<usize>, shaping: &Shaping) -
 
 impl Destination {
     pub fn target(&self) -> Result<Target> {
+        if self.output.as_deref().and_then(crate::render::Format::of).is_some() {
+            return Err(Failure::Usage("the output is coefficients, not a picture; `shproj render` draws them".into()));
+        }
         match (self.to, self.output.as_ref().and_then(Target::from_path)) {
             (Some(asked), Some(named)) if asked != named => Err(Failure::Usage(format!(
                 "`--to {}` does not make a .{} file; change one of them",
@@ -57,7 +60,7 @@ impl Destination {
     /// Refuses to drop a sun for lack of a file to put it beside.
     pub fn check_room(&self, has_sun: bool) -> Result {
         let target = self.target()?;
-        if has_sun && !target.holds_sun() && self.output.is_none() {
+        if has_sun && !target.holds_sun() && !self.output.as_deref().is_some_and(output::is_for_a_file) {
             let name = name_of(target);
             return Err(Failure::Usage(format!(
                 "`--to {name}` has no room for the sun; give `-o FILE`, and it goes in a .sun.json beside that"
@@ -66,13 +69,26 @@ impl Destination {
         Ok(())
     }
 
-    pub fn write(&self, saved: &Saved) -> Result {
+    pub fn write(&self, saved: &Saved, console: &Console) -> Result {
         self.check_room(saved.sun.flatten().is_some())?;
-        let export = self.target()?.export(saved)?;
-        let Some(path) = &self.output else { return output::print(export.data) };
+        let target = self.target()?;
+ let export = target.export(saved)?;
+        let Some(path) = self.output.as_deref().filter(|path| output::is_for_a_file(path)) else {
+            return self.output.as_ref().map_or_else(|| output::print(&export.data), |device| output::save(device, &export.data));
+        };
         // Both files are written before either replaces an earlier one.
-        let sun = export.sun.map(|sun| output::Staged::beside(&sun_path(path), sun)).transpose()?;
+        let beside = sun_path(path);
+        let sun = export.sun.map(|sun| output::Staged::beside(&beside, sun)).transpose()?;
         output::save(path, export.data)?;
-        sun.map_or(Ok(()), output::Staged::commit)
+        let holds_a_sun = |text: Vec<u8>| serde_json::from_slice::<Option<Sun>>(&text).is_ok();
+        match sun {
+            Some(sun) => sun.commit(),
+            // An earlier run's sun would be added to coefficients that now include it.
+            None if !target.holds_sun() && std::fs::read(&beside).is_ok_and(holds_a_sun) => {
+                console.note(format!("removing {}, since the sun is no longer split off", beside.display()));
+                std::fs::remove_file(&beside).map_err(|error| output::cannot_write(&beside, &error))
+            }
+            None => Ok(()),
+        }
     }
 }

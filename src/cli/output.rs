@@ -16,9 +16,14 @@ pub fn print(data: impl AsRef<[u8]>) -> Result {
     })
 }
 
+/// False for a device or a pipe.
+pub fn is_for_a_file(path: &Path) -> bool {
+    path.metadata().map_or(true, |earlier| earlier.is_file()) && !path.starts_with("/dev/stdout")
+}
+
 pub fn save(path: &Path, data: impl AsRef<[u8]>) -> Result {
     // A device or a pipe is written to, not replaced.
-    if path.metadata().is_ok_and(|earlier| !earlier.is_file()) {
+    if !is_for_a_file(path) {
         return std::fs::write(path, data).map_err(|error| cannot_write(path, &error));
     }
     Staged::beside(path, data)?.commit()

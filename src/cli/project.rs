@@ -35,6 +35,6 @@ impl Project {
         let environment = self.input.open(&self.inputs)?;
         output::protect(environment.files(), self.destination.output.as_ref())?;
         let saved = self.shaping.project(&self.engine.start()?, &environment, self.degree, console)?;
-        self.destination.write(&self.shaping.apply(saved)?)
+        self.destination.write(&self.shaping.apply(saved)?, console)
     }
 }

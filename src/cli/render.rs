@@ -135,8 +135,10 @@ impl Render {
                 canvas
             }
             (View::Panorama | View::Cross, Some(Subject { saved, .. })) => {
-                let chart =
-                    if self.view == View::Cross { Chart::cube(size / 4) } else { Chart::panorama(size, size / 2) };
+                if saved.sun.flatten().is_some() {
+                    console.note("the picture is the sky without its sun");
+                }
+                let chart = if self.view == View::Cross { Chart::cube(size / 4) } else { Chart::panorama(size, size / 2) };
                 Canvas { width: size, pixels: self.shaping.apply(saved)?.sh.reconstruct(chart?).into_picture() }
             }
             (_, subject) => {
@@ -179,9 +181,7 @@ impl Render {
     /// The balls are degrees 0 to 3 and the highest. Each is shaped by itself, as `project` would.
     fn sheet(&self, Subject { saved, environment }: Subject, size: usize, gain: Option<f32>) -> Result<(Canvas, f32)> {
         let column = |degree| {
-            let mut cut = saved.clone();
-            cut.sh = cut.sh.with_degree(degree)?;
-            let shaped = self.shaping.apply(cut)?;
+            let shaped = self.shaping.apply(saved.clone().with_degree(degree)?)?;
             Ok(Column { degree, radiance: shaped.sh.to(Quantity::Radiance).ok(), lighting: Lighting::new(&shaped)? })
         };
         let highest = saved.sh.degree();

@@ -88,7 +88,7 @@ impl Shaping {
         if self.split_sun {
             return Err(Failure::Usage("`--split-sun` needs the image itself, not saved coefficients".into()));
         }
-        let mut saved = Saved::open(path)?;
+        let saved = Saved::open(path)?;
         let (held, wanted) = (saved.sh.degree(), degree.unwrap_or(saved.sh.degree()));
         if wanted > held {
             return Err(Failure::Failed(format!(
@@ -96,8 +96,7 @@ impl Shaping {
                 path.display()
             )));
         }
-        saved.sh = saved.sh.with_degree(wanted)?;
-        Ok(saved)
+        Ok(saved.with_degree(wanted)?)
     }
 
     /// Everything after `--split-sun`.

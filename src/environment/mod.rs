@@ -11,7 +11,9 @@ use std::sync::Arc;
 
 pub(crate) use cut_out::CutOut;
 pub use non_finite::NonFinite;
-pub(crate) use picture::{Band, Bands, Pending, Picture};
+#[cfg(feature = "io")]
+pub(crate) use picture::Bands;
+pub(crate) use picture::{Band, Pending, Picture};
 pub(crate) use stream::{BandSize, Region};
 
 use crate::chart::FACE_NAMES;

@@ -5,6 +5,8 @@ mod shader;
 
 use std::path::Path;
 
+pub use packing::npy_header;
+
 use crate::io::json;
 use crate::{Axes, Error, Kind, MAX_DEGREE, Quantity, Result, Saved};
 

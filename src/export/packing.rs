@@ -1,7 +1,6 @@
 //! Each engine's signs and order. The coefficients are already in its axes and quantity.
 
 use glam::DVec3;
-use npyz::WriterBuilder;
 
 use crate::io::json::{line, object, rows};
 use crate::{Basis, Saved};
@@ -68,13 +67,22 @@ pub(super) fn unity(saved: &Saved) -> Vec<u8> {
 }
 
 pub(super) fn npy(saved: &Saved) -> Vec<u8> {
-    let (rows, mut file) = (saved.sh.coefficients(), Vec::new());
-    let write = |file| {
-        let mut array =
-            npyz::WriteOptions::new().default_dtype().shape(&[rows.len() as u64, 3]).writer(file).begin_nd()?;
-        array.extend(rows.as_flattened().iter().map(|&value| value as f32))?;
-        array.finish()
-    };
-    write(&mut file).expect("writing to memory does not fail");
-    file
+    let values = saved.sh.coefficients().as_flattened().iter().flat_map(|&value| (value as f32).to_le_bytes());
+    npy_header(&[saved.sh.coefficients().len(), 3]).into_iter().chain(values).collect()
+}
+
+/// The start of a numpy file of this shape. Its little-endian `f32` values follow, last axis fastest.
+///
+/// ```
+/// let values = [1.0_f32; 2 * 9 * 3].map(f32::to_le_bytes);
+/// let file = [&shproj::npy_header(&[2, 9, 3]), values.as_flattened()].concat();
+/// assert_eq!(file.len(), 128 + 216);
+/// ```
+// Written here because the crates for this bring a parser generator that needs a C toolchain.
+pub fn npy_header(shape: &[usize]) -> Vec<u8> {
+    let shape: String = shape.iter().map(|length| format!("{length},")).collect();
+    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
+    // With the 10 bytes before it and its newline, it is padded to a multiple of 64.
+    let width = (fields.len() + 11).next_multiple_of(64) - 11;
+    [b"\x93NUMPY\x01\x00", &(width as u16 + 1).to_le_bytes()[..], format!("{fields:width$}\n").as_bytes()].concat()
 }

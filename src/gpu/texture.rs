@@ -55,7 +55,7 @@ impl<'a> Probes<'a> {
         let is_cube = texture.width() == texture.height();
         require(is_cube || width == 2 * height, Misuse::Size(size.width, size.height))?;
         let chart = if is_cube { Chart::cube(width) } else { Chart::panorama(width, height) }?;
-        let whole = !layers.is_empty() && layers.len().is_multiple_of(chart.faces());
+        let whole = !layers.is_empty() && [layers.start, layers.end].iter().all(|edge| edge.is_multiple_of(chart.faces() as u32));
         require(whole && layers.end <= texture.depth_or_array_layers(), Misuse::Layers(layers.clone()))?;
         Ok(chart)
     }
@@ -83,9 +83,12 @@ pub enum Misuse {
     /// The layers are out of range, or not whole probes.
     #[error("layers {0:?} must lie in the texture and hold whole probes: six for a cube, one for a panorama")]
     Layers(Range<u32>),
-    /// The buffer lacks this usage.
-    #[error("the buffer needs the usage {0:?}")]
-    BufferUsage(BufferUsages),
+    /// The buffer cannot be written by a shader.
+    #[error("the buffer needs the usage STORAGE")]
+    StorageUsage,
+    /// The buffer cannot be read back.
+    #[error("the buffer needs the usage COPY_SRC to be read back")]
+    CopyUsage,
     /// The offset into the buffer is not aligned.
     #[error("the buffer offset {0} is not a multiple of 16")]
     Offset(u64),
@@ -165,7 +168,7 @@ impl TextureProjector {
         let faces = chart.faces() as u32;
         let total = probes.layers.len() as u32 / faces;
         let end = offset.saturating_add(Output::size(degree, total));
-        require(buffer.usage().contains(BufferUsages::STORAGE), Misuse::BufferUsage(BufferUsages::STORAGE))?;
+        require(buffer.usage().contains(BufferUsages::STORAGE), Misuse::StorageUsage)?;
         require(offset.is_multiple_of(ENTRY_BYTES), Misuse::Offset(offset))?;
         require(end <= buffer.size(), Misuse::BufferSize(end))?;
 
@@ -212,7 +215,7 @@ impl TextureProjector {
     pub fn read(&self, output: &Output) -> impl Future<Output = Result<Vec<Result<Probe>>>> + Send + use<> {
         let Output { ref buffer, offset, degree, probes } = *output;
         let entries =
-            require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::BufferUsage(BufferUsages::COPY_SRC))
+            require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::CopyUsage)
                 .and_then(|()| read_back::read(&self.kernels.device, buffer, offset, Output::size(degree, probes)));
         async move { Ok(entries?.await?.chunks(count(degree)).map(Probe::from_entries).collect()) }
     }

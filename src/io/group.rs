@@ -45,7 +45,7 @@ pub fn group_images(files: &[PathBuf]) -> Vec<Group> {
             // A face that cannot be read, or of another size, is the set's fault to report.
             let sizes: Vec<_> =
                 files.iter().filter_map(|file| Some(open_pictures(file).ok()?.first()?.size())).collect();
-            if sizes.len() >= 3 && sizes.iter().all(|[width, height]| width == height) {
+            if sizes.iter().filter(|[width, height]| width == height).count() >= 4 {
                 taken.extend(files.iter().cloned());
                 groups.push(Group { name: set.name().into(), files });
             }

@@ -98,7 +98,10 @@ impl Saved {
 
     fn parse(text: &str) -> Result<Self, Fault> {
         let not_saved = || {
-            Fault::unsupported("anything but shproj's saved JSON", "make it with `shproj project IMAGE -o FILE.json`")
+            Fault::unsupported(
+                "a file other than shproj's saved JSON",
+                "make it with `shproj project IMAGE -o FILE.json`",
+            )
         };
         let fault = |error: serde_json::Error| {
             if error.is_eof() { Fault::Truncated } else { Fault::Damaged(error.to_string()) }

@@ -43,6 +43,14 @@ impl Saved {
         Ok(self)
     }
 
+    /// See [`Sh::with_degree`](crate::Sh::with_degree). Dropping bands can bring ringing back, so
+    /// coefficients that were deringed are deringed again.
+    pub fn with_degree(mut self, degree: usize) -> Result<Self> {
+        let may_ring = degree < self.sh.degree() && self.shaping.iter().any(|step| matches!(step, Step::Dering(_)));
+        self.sh = self.sh.with_degree(degree)?;
+        if may_ring { self.deringed() } else { Ok(self) }
+    }
+
     /// Whether it has left the native frame.
     pub(crate) fn has_other_axes(&self) -> bool {
         self.shaping.iter().any(|step| matches!(step, Step::Axes(_)))

@@ -248,7 +248,7 @@ fn what_a_target_cannot_honour_is_an_error() {
         "--to gltf --quantity radiance",
         "--to three --split-sun",
         "-o a.wgsl -d 9",
-        "--to three -o a.npy",
+        "--to three -o a.npy", "-o a.png",
     ] {
         run(&format!("project @/tests/golden {options}"), 2);
     }
@@ -306,4 +306,21 @@ fn version_1_stays_readable() {
         (stored["coefficients"].clone(), stored["sun"].clone())
     );
     assert_eq!(saved.to_json(), std::fs::read_to_string(path).unwrap());
+}
+
+#[test]
+fn an_earlier_runs_sun_does_not_stay_beside_an_unsplit_export() {
+    let folder = tempdir().unwrap();
+    for (option, expected) in [(" --split-sun", true), ("", false)] {
+        run(folder.path(), &format!("project @/assets/sunrise.hdr --to three -o probe.json{option}"), 0);
+        assert_eq!(folder.path().join("probe.sun.json").exists(), expected);
+    }
+}
+
+#[test]
+fn deringed_coefficients_stay_so_when_bands_are_dropped() {
+    let folder = tempdir().unwrap();
+    run(folder.path(), "project @/assets/sunrise.hdr -d 8 --dering -o saved.json", 0);
+    let diffuse = sh_from_json(&run(folder.path(), "convert saved.json --to babylon", 0).json());
+    assert!(diffuse.minimum() >= -1e-12);
 }

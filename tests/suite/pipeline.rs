@@ -125,3 +125,15 @@ fn a_killed_run_leaves_whole_files_and_the_next_finishes() {
     (0..60).for_each(|i| assert_eq!(level_of(out.join(format!("sky{i}.json"))), f64::from(i)));
     assert_eq!(out.join(".shproj/partial").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+fn other_peoples_files_are_safe_and_unread_images_are_reported() {
+    let root = tempdir().unwrap();
+    let folder = root.path();
+    write_sky(folder, "sky.exr", 1.0);
+    for name in ["sky.json", "bad.json", "bad.hdr", "photo.webp"] {
+        fs::write(folder.join(name), "someone else's file").unwrap();
+    }
+    assert_mentions(run(folder, "batch . typo -o .", 1).stderr, &["sky.json was not written", "bad.hdr", "photo.webp", "typo: No such"]);
+    ["sky.json", "bad.json"].into_iter().for_each(|name| assert_eq!(fs::read(folder.join(name)).unwrap(), b"someone else's file"));
+}

@@ -358,20 +358,20 @@ fn misuse_is_a_typed_error() {
         assert_eq!(misuse(Probes::new(&texture(descriptor)), &buffer, 0), expected);
     }
     assert_eq!(misuse(Probes::new(&cubes).mip_level(1), &buffer, 0), Misuse::MipLevel(1));
-    for layers in [0..0, 0..7, 12..18] {
+    for layers in [0..0, 0..7, 1..7, 12..18] {
         assert_eq!(misuse(Probes::new(&cubes).layers(layers.clone()), &buffer, 0), Misuse::Layers(layers));
     }
     assert_eq!(misuse(Probes::new(&cubes), &buffer, 4), Misuse::Offset(4));
     assert_eq!(misuse(Probes::new(&cubes), &buffer, 16), Misuse::BufferSize(304));
     assert_eq!(
         misuse(Probes::new(&cubes), &plain(BufferUsages::UNIFORM), 0),
-        Misuse::BufferUsage(BufferUsages::STORAGE)
+        Misuse::StorageUsage
     );
     let output = host
         .submit(|encoder| host.projector.record(encoder, &Probes::new(&cubes), 2, &plain(BufferUsages::STORAGE), 0));
     assert!(matches!(
         host.projector.read_blocking(&output.unwrap()),
-        Err(Error::Misuse(Misuse::BufferUsage(BufferUsages::COPY_SRC)))
+        Err(Error::Misuse(Misuse::CopyUsage))
     ));
 }
 

@@ -55,7 +55,9 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
                     }
                 }
                 Err(error) if error.loop_ancestor().is_none() => {
-                    failures.push(Failure::Failed(format!("{error}; check the path")))
+                    let place = error.path().unwrap_or(path);
+                    let cause = place.metadata().and_then(|_| place.read_dir()).err().map_or(error.to_string(), |cause| cause.to_string());
+                    failures.push(Failure::Failed(format!("{}: {cause}; check the path and its permissions", place.display())));
                 }
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! What a batch has written, and from what. It lives in `.shproj` in the output folder.
 //!
-//! An output is renamed into place and then entered. The entry holds the output's own size and time,
-//! so a run killed between the two steps leaves an output that is redone. Losing the ledger costs
+//! An output is claimed, renamed into place, and then entered with its own size and time. So a run
+//! killed between any two steps leaves an output that is redone. Losing the ledger costs
 //! only time.
 
 use std::collections::{HashMap, HashSet};
@@ -112,24 +112,31 @@ impl Ledger {
         let failed = |error| cannot_write(&path, &error);
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
         let partial = output.is_relative().then(|| self.folder.join(".shproj/partial"));
-        Staged::new(&path, partial.as_deref(), fill)?.commit()?;
-        let written = version_of(&path.metadata().map_err(failed)?);
-        let entry = Entry {
-            output: output.into(),
-            extension: self.extension.into(),
-            input: identity_of(input),
-            stamp,
-            written,
-        };
+        let staged = Staged::new(&path, partial.as_deref(), fill)?;
+        let claim = Entry { output: output.into(), extension: self.extension.into(), input: identity_of(input), stamp, written: 0 };
+        self.enter(claim.clone()).map_err(failed)?;
+        staged.commit()?;
+        self.enter(Entry { written: version_of(&path.metadata().map_err(failed)?), ..claim }).map_err(failed)
+    }
+
+    fn enter(&self, entry: Entry) -> std::io::Result<()> {
         let (entries, journal) = &mut *self.entries();
-        journal.write_all(&entry.line()).map_err(failed)?;
-        entries.insert(output.into(), entry);
+        journal.write_all(&entry.line())?;
+        entries.insert(entry.output.clone(), entry);
         Ok(())
+    }
+
+    /// Whether a file stands at `output` that `shproj` did not write.
+    pub fn is_foreign(&self, output: &Path) -> bool {
+        let (path, is_entered) = (self.folder.join(output), self.entries().0.contains_key(output));
+        !is_entered && path.exists() && shproj::Saved::open(&path).is_err()
     }
 
     /// Removes an output that no longer stands for its input.
     pub fn discard(&self, output: &Path) {
-        let _ = std::fs::remove_file(self.folder.join(output));
+        if !self.is_foreign(output) {
+            let _ = std::fs::remove_file(self.folder.join(output));
+        }
     }
 
     /// Removes what these jobs' inputs gave before under other names, and compacts the ledger. Outputs
@@ -137,7 +144,8 @@ impl Ledger {
     pub fn close(self, jobs: &[Job], current: &HashSet<PathBuf>) -> Result {
         let inputs: HashSet<_> = jobs.iter().map(|job| identity_of(&job.files[0])).collect();
         let mut lines = Vec::new();
-        for entry in self.entries().0.values().filter(|entry| self.is_intact(entry)) {
+        let entries = self.entries().0.clone();
+ for entry in entries.values().filter(|entry| self.is_intact(entry)) {
             if entry.extension == self.extension && inputs.contains(&entry.input) && !current.contains(&entry.output) {
                 self.discard(&entry.output);
             } else {

@@ -4,7 +4,7 @@ mod jobs;
 mod ledger;
 mod stack;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use shproj::{Projector, Target};
@@ -58,6 +58,9 @@ impl Batch {
                 "`--stack` holds native coefficients, so it needs `--to json` or `--to npy`".into(),
             ));
         }
+        if self.stack.as_ref().is_some_and(|path| Target::from_path(path) != Some(Target::Npy)) {
+            return Err(Failure::Usage("`--stack` writes a numpy array, so its file must end in .npy".into()));
+        }
         self.engine.start_threads()?;
         let (jobs, mut failures) = jobs::find(&self);
         failures.iter().for_each(|failure| console.error(failure));
@@ -106,6 +109,9 @@ impl Batch {
         done.sort_by_key(|(job, _)| job.name.as_os_str());
         if let Some(path) = &self.stack {
             stack::write(path, &self, &done, &ledger)?;
+            if self.shaping.split_sun {
+                console.note("the stack holds the skies without their suns, which are with each file's own output");
+            }
         }
         let current = done.iter().flat_map(|(job, _)| self.outputs(job)).collect();
         ledger.close(&jobs, &current)?;
@@ -129,6 +135,13 @@ impl Batch {
     fn project(&self, job: &Job, stamp: u64, projector: &Projector, ledger: &Ledger, console: &Console) -> Result {
         let opened = job.opened.lock().ok().and_then(|mut opened| opened.take());
         let environment = opened.map_or_else(|| self.input.open(&job.files), Ok)?;
+        // Beside an image, a file of that name is more likely its licence or its metadata than an old output.
+        let folder_of = |path: &Path| Path::new(".").join(path).parent()?.canonicalize().ok();
+        let is_in_the_way = |output: &PathBuf| ledger.is_foreign(output) && folder_of(&self.output.join(output)) == folder_of(&job.files[0]);
+        if let Some(output) = self.outputs(job).find(is_in_the_way) {
+            let path = self.output.join(output);
+            return Err(Failure::Failed(format!("{} was not written by shproj; move it, or choose another output folder", path.display())));
+        }
         let export = self
             .shaping
             .project_quietly(projector, &environment, self.degree, console)

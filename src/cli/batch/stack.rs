@@ -1,11 +1,9 @@
 //! `--stack`: all of a batch's outputs as one numpy array.
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use npyz::WriterBuilder;
-use shproj::{Saved, Target};
+use shproj::{Saved, Target, npy_header};
 
 use super::Batch;
 use super::jobs::Job;
@@ -31,23 +29,20 @@ pub fn write(path: &Path, batch: &Batch, done: &[(&Job, u64)], ledger: &Ledger) 
         return Ok(());
     }
     ledger.write(&array, Path::new(""), stamp, |file| {
-        let shape = [done.len() as u64, (batch.degree as u64 + 1).pow(2), 3];
-        let mut array =
-            npyz::WriteOptions::new().default_dtype().shape(&shape).writer(BufWriter::new(file)).begin_nd()?;
-        for output in done.iter().filter_map(|(job, _)| batch.outputs(job).next()) {
-            array.extend(read(&folder.join(output), batch.to)?)?;
+        let count = (batch.degree + 1).pow(2);
+        file.write_all(&npy_header(&[done.len(), count, 3]))?;
+        for output in done.iter().filter_map(|(job, _)| batch.outputs(job).next()).map(|output| folder.join(output)) {
+            let array = match batch.to {
+                Target::Npy => std::fs::read(output)?,
+                _ => Saved::open(output).and_then(|saved| Target::Npy.export(&saved)).map_err(io::Error::other)?.data,
+            };
+            file.write_all(
+                array.strip_prefix(&npy_header(&[count, 3])[..]).ok_or(io::Error::other("an output has changed"))?,
+            )?;
         }
-        array.finish()
+        Ok(())
     })?;
     ledger.write(&list, Path::new(""), stamp, |file| {
         file.write_all(format!("{:#}\n", serde_json::json!(names)).as_bytes())
     })
-}
-
-fn read(output: &Path, target: Target) -> io::Result<Vec<f32>> {
-    if target == Target::Npy {
-        return npyz::NpyFile::new(BufReader::new(File::open(output)?))?.into_vec();
-    }
-    let saved = Saved::open(output).map_err(io::Error::other)?;
-    Ok(saved.sh.coefficients().as_flattened().iter().map(|&value| value as f32).collect())
 }

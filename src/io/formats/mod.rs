@@ -48,6 +48,9 @@ const FORMATS: &[Format] = &[
     Format { name: "PFM", signatures: &[b"PF\n", b"Pf\n", b"PF\r", b"Pf\r", b"PF ", b"Pf "], extensions: &["pfm"], open: pfm::open },
 ];
 
+/// Images that we do not read, which a batch must report and not pass over.
+const UNREAD_EXTENSIONS: &[&str] = &["avif", "basis", "bmp", "gif", "heic", "jxl", "psd", "tga", "webp"];
+
 fn format_of(path: &Path) -> Result<&'static Format, Fault> {
     if !path.metadata()?.is_file() {
         return Err(Fault::unsupported("reading anything but a regular file", "save the image to a file first"));
@@ -61,6 +64,8 @@ fn format_of(path: &Path) -> Result<&'static Format, Fault> {
             Fault::Truncated
         } else if start.starts_with(b"version https://git-lfs") {
             Fault::unsupported("a Git LFS pointer", "fetch the image with `git lfs pull`")
+        } else if let Some(b'<' | b'{') = start.trim_ascii_start().first() {
+            Fault::unsupported("a web page or JSON in place of an image", "give the image itself, or download it again")
         } else {
             let known: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
             Fault::unsupported(format!("a format other than {}", known.join(", ")), CONVERT)
@@ -70,7 +75,7 @@ fn format_of(path: &Path) -> Result<&'static Format, Fault> {
 
 pub(super) fn looks_like_image(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    FORMATS.iter().flat_map(|format| format.extensions).any(|known| extension.eq_ignore_ascii_case(known))
+    FORMATS.iter().flat_map(|format| format.extensions).chain(UNREAD_EXTENSIONS).any(|known| extension.eq_ignore_ascii_case(known))
         || format_of(path).is_ok()
 }
 
