@@ -11,6 +11,18 @@ struct Folded {
     sums: array<vec3f, OCTANTS>,
 }
 
+// WGSL lets these be over 2 ulp off, and band l multiplies that by l. One Newton step mends each.
+fn inverse_root(x: f32) -> f32 {
+    let r = inverseSqrt(x);
+    return fma(0.5 * r, fma(-x * r, r, 1.0), r);
+}
+
+fn quotient(a: f32, b: f32) -> f32 {
+    let reciprocal = 1.0 / b;
+    let q = a * reciprocal;
+    return fma(fma(-q, b, a), reciprocal, q);
+}
+
 fn fold(probe: u32, side: u32, at: vec2u) -> Folded {
     var folded: Folded;
     @unroll(octant, OCTANTS) {
@@ -37,7 +49,7 @@ fn fold(probe: u32, side: u32, at: vec2u) -> Folded {
     if plan.faces == 1 {
         folded.direction = vec3(row.y * column.x, row.x, row.y * column.y);
     } else {
-        let r = inverseSqrt(1.0 + column.x * column.x + row.x * row.x);
+        let r = inverse_root(1.0 + column.x * column.x + row.x * row.x);
         folded.direction = plan.axes[side] * (vec3(column.x, row.x, 1.0) * r);
         if plan.densities == 0 {
             folded.solid_angle *= r * r * r * (1.0 + r * r * (3.0 - 5.0 * r * r) * plan.area / 8.0);
@@ -45,6 +57,6 @@ fn fold(probe: u32, side: u32, at: vec2u) -> Folded {
             folded.solid_angle *= tables[plan.densities + at.y * plan.folded.x + at.x].x;
         }
     }
-    folded.u = dot(folded.direction.xy, folded.direction.xy) / (1.0 + folded.direction.z);
+    folded.u = quotient(dot(folded.direction.xy, folded.direction.xy), 1.0 + folded.direction.z);
     return folded;
 }

@@ -1,15 +1,15 @@
 // The projection: each workgroup sums value x basis x solid angle over one block of the octant.
 //
 // A thread keeps its sums in registers over many samples, and only then does the workgroup reduce
-// them. The basis comes from `basis_any.wgsl` or, at low degrees, from straight-line code that
-// `src/gpu/source.rs` writes. Either defines `select_group`, `accumulate` and `coefficient_in`.
+// them. The basis comes from `basis_any.wgsl` or `basis_low.wgsl`, and the first step of the
+// reduction from `share_memory.wgsl` or `share_subgroup.wgsl`.
 
 const THREADS = 64u;
 const NONE = 0xffffffffu;
 // Sums go through shared memory this many at a time, which stays within 16 KiB.
-const ROUND = 17u;
+const ROUND = min(17u, SLOTS + 1);
 // One more than a row needs, so that neighbouring rows fall in different memory banks.
-const PITCH = THREADS + 1;
+const PITCH = MOST_COLUMNS + 1;
 
 // The last slot counts non-finite texels.
 var<private> sums: array<vec3f, SLOTS + 1>;

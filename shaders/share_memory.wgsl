@@ -1,5 +1,7 @@
 // The first step of a workgroup's reduction, on any device: every thread stashes its own sum.
 
+const MOST_COLUMNS = THREADS;
+
 struct Lane {
     @builtin(local_invocation_index) thread: u32,
 }

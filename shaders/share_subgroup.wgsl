@@ -1,5 +1,8 @@
 // The first step of a workgroup's reduction, with subgroups: each stashes the sum of its threads.
 
+// The host uses this form only where a subgroup has at least four threads.
+const MOST_COLUMNS = THREADS / 4;
+
 struct Lane {
     @builtin(local_invocation_index) thread: u32,
     @builtin(subgroup_invocation_id) within: u32,

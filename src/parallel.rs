@@ -13,13 +13,15 @@ thread_local! {
 /// Takes `jobs` one at a time, runs `work` on them across rayon's current pool, and calls `merge`
 /// on the results in the jobs' order. It stops at the first error in that order.
 ///
-/// Each thread holds one job, so memory is bounded. A call from within `work` stays on its thread.
+/// Each thread holds one job, and at most `at_once` threads take part, so memory is bounded.
+/// A call from within `work` stays on its thread.
 pub(crate) fn in_order<J, T>(
     mut jobs: impl Iterator<Item = J> + Send,
+    at_once: usize,
     work: impl Fn(J) -> Result<T> + Sync,
     mut merge: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
-    let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
+    let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX).min(at_once);
     let threads = if most_jobs < 2 || IN_WORKER.get() { 1 } else { rayon::current_num_threads().min(most_jobs) };
     if threads == 1 {
         return jobs.try_for_each(|job| merge(work(job)?));
@@ -104,7 +106,7 @@ mod tests {
     fn merges_in_order_up_to_the_first_error() {
         let mut seen = Vec::new();
         let work = |n| if n % 100 == 99 { Err(Error::Degree(n)) } else { Ok(n) };
-        let outcome = in_order(0..1000, work, |n| {
+        let outcome = in_order(0..1000, 4, work, |n| {
             seen.push(n);
             Ok(())
         });
@@ -116,6 +118,6 @@ mod tests {
     #[should_panic = "job 5"]
     fn a_panic_reaches_the_caller() {
         let work = |n| if n == 5 { panic!("job 5") } else { Ok(()) };
-        in_order(0..1000, work, Ok).unwrap();
+        in_order(0..1000, 4, work, Ok).unwrap();
     }
 }

@@ -141,7 +141,8 @@ pub fn project(environment: &Environment, degree: usize) -> Result<Sh> {
     Projector::new(Backend::Auto)?.project(environment, degree)
 }
 
-/// The most that a fast backend's [error](Sh::error_against) may be, on non-negative input up to 1e30.
+/// The most that a fast backend's [error](Sh::error_against) may be, on non-negative input whose
+/// brightest texel is between 1e-20 and 1e30.
 ///
 /// ```
 /// assert_eq!(shproj::promised_error(32), 1e-5);

@@ -23,7 +23,7 @@ pub(crate) fn project(environment: &Environment, degree: usize) -> Result<Sh> {
         sums[0].is_finite().then_some(sums)
     };
     let mut total = vec![DVec3::ZERO; count(degree)];
-    environment.stream(BandSize { texels: 1 << 13, rows: 1 }, integrate, |sums| {
+    environment.stream(BandSize { texels: 1 << 13, rows: 1, at_once: usize::MAX }, integrate, |sums| {
         total.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
         Ok(())
     })?;

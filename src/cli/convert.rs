@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::Console;
 use super::export::{Destination, check_options, name_of};
 use super::failure::Result;
 use super::options::degree_parser;
 use super::shaping::Shaping;
-use super::{Console, output};
 
 /// Turn saved coefficients into another form.
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl Convert {
     pub fn run(self, console: &Console) -> Result {
         let target = self.destination.target()?;
         check_options(target, self.degree, &self.shaping)?;
-        output::protect([self.saved.as_path()], self.destination.output.as_ref())?;
+        self.destination.protect([self.saved.as_path()])?;
         let mut saved = self.shaping.load(&self.saved, self.degree)?;
         if saved.sh.degree() > target.max_degree() {
             console.note(format!(

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use shproj::{Saved, Sun, Target};
 
 use super::failure::{Failure, Result};
-use super::{Console, output};
 use super::shaping::Shaping;
+use super::{Console, output};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -16,7 +16,7 @@ pub struct Destination {
     to: Option<Target>,
     /// The file to write [default: stdout].
     #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
 }
 
 /// The name of a choice on the command line.
@@ -57,6 +57,15 @@ impl Destination {
         }
     }
 
+    /// Refuses to replace one of `inputs`, with the output or with its sun.
+    pub fn protect<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result {
+        let beside =
+            self.output.as_deref().filter(|_| self.target().is_ok_and(|target| !target.holds_sun())).map(sun_path);
+        inputs
+            .into_iter()
+            .try_for_each(|input| self.output.iter().chain(&beside).try_for_each(|path| output::protect(input, path)))
+    }
+
     /// Refuses to drop a sun for lack of a file to put it beside.
     pub fn check_room(&self, has_sun: bool) -> Result {
         let target = self.target()?;
@@ -72,9 +81,12 @@ impl Destination {
     pub fn write(&self, saved: &Saved, console: &Console) -> Result {
         self.check_room(saved.sun.flatten().is_some())?;
         let target = self.target()?;
- let export = target.export(saved)?;
+        let export = target.export(saved)?;
         let Some(path) = self.output.as_deref().filter(|path| output::is_for_a_file(path)) else {
-            return self.output.as_ref().map_or_else(|| output::print(&export.data), |device| output::save(device, &export.data));
+            return self
+                .output
+                .as_ref()
+                .map_or_else(|| output::print(&export.data), |device| output::save(device, &export.data));
         };
         // Both files are written before either replaces an earlier one.
         let beside = sun_path(path);

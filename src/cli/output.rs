@@ -73,13 +73,13 @@ pub fn cannot_write(path: &Path, error: &std::io::Error) -> Failure {
     ))
 }
 
-/// Refuses an output that would replace one of the files that are read.
-pub fn protect<'a>(inputs: impl IntoIterator<Item = &'a Path>, output: Option<&PathBuf>) -> Result {
-    let Some(output) = output.and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
-    match inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == output)) {
-        Some(input) => {
-            Err(Failure::Usage(format!("the output would replace the input {}; choose another path", input.display())))
-        }
-        None => Ok(()),
+/// Refuses an output that would replace a file that is read.
+pub fn protect(input: &Path, output: &Path) -> Result {
+    if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
+        return Err(Failure::Usage(format!(
+            "the output would replace the input {}; choose another path",
+            input.display()
+        )));
     }
+    Ok(())
 }

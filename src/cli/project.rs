@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::Console;
 use super::export::{Destination, check_options};
 use super::failure::Result;
 use super::options::{Engine, Input, degree_parser};
 use super::shaping::Shaping;
-use super::{Console, output};
 
 /// Project one environment to coefficients.
 #[derive(clap::Args)]
@@ -33,7 +33,7 @@ impl Project {
         check_options(self.destination.target()?, Some(self.degree), &self.shaping)?;
         self.destination.check_room(self.shaping.split_sun)?;
         let environment = self.input.open(&self.inputs)?;
-        output::protect(environment.files(), self.destination.output.as_ref())?;
+        self.destination.protect(environment.files())?;
         let saved = self.shaping.project(&self.engine.start()?, &environment, self.degree, console)?;
         self.destination.write(&self.shaping.apply(saved)?, console)
     }

@@ -138,7 +138,8 @@ impl Render {
                 if saved.sun.flatten().is_some() {
                     console.note("the picture is the sky without its sun");
                 }
-                let chart = if self.view == View::Cross { Chart::cube(size / 4) } else { Chart::panorama(size, size / 2) };
+                let chart =
+                    if self.view == View::Cross { Chart::cube(size / 4) } else { Chart::panorama(size, size / 2) };
                 Canvas { width: size, pixels: self.shaping.apply(saved)?.sh.reconstruct(chart?).into_picture() }
             }
             (_, subject) => {
@@ -172,7 +173,7 @@ impl Render {
             }
             (Err(error), _) => return Err(error.into()),
         };
-        output::protect(environment.files(), Some(&self.output))?;
+        environment.files().try_for_each(|input| output::protect(input, &self.output))?;
         let degree = self.degree.unwrap_or(if self.view == View::Sheet { 4 } else { 2 });
         let saved = self.shaping.project(&projector, &environment, degree, console)?;
         Ok(Some(Subject { saved, environment: Some(environment) }))

@@ -19,7 +19,7 @@ use crate::{Basis, Chart, Environment, Kind, Result, Sh};
 use samples::Samples;
 
 /// A band stays in the second-level cache, and is tall enough to repay combining its columns.
-const BAND: BandSize = BandSize { texels: 1 << 19, rows: 32 };
+const BAND: BandSize = BandSize { texels: 1 << 19, rows: 32, at_once: 24 };
 
 /// What projecting one chart to one degree needs, whatever its texels.
 struct Plan {
@@ -93,7 +93,7 @@ impl Plan {
             work(task, &mut sums);
             Ok(sums)
         };
-        in_order(tasks, work, |sums| {
+        in_order(tasks, usize::MAX, work, |sums| {
             total.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
             Ok(())
         })?;
@@ -113,7 +113,8 @@ pub(crate) fn project_batch(environments: &[Environment], degree: usize) -> Vec<
         results.extend(part);
         Ok(())
     };
-    in_order(environments.chunks(each.max(1)), |part| Ok(plan.project_each(part)), gather).expect("neither step fails");
+    in_order(environments.chunks(each.max(1)), BAND.at_once, |part| Ok(plan.project_each(part)), gather)
+        .expect("neither step fails");
     results
 }
 

@@ -5,6 +5,7 @@ mod cut_out;
 mod non_finite;
 mod picture;
 mod stream;
+mod thumbnail;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

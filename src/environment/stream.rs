@@ -22,6 +22,8 @@ pub(crate) struct BandSize {
     pub texels: usize,
     /// Bands are a multiple of this many rows, where the file's own blocks allow.
     pub rows: usize,
+    /// The most bands in memory at a time, however many threads there are.
+    pub at_once: usize,
 }
 
 /// What a pass learns about the texels, beside the backend's work.
@@ -73,7 +75,7 @@ impl Environment<'_> {
             Ok((result.ok_or(Error::Overflow)?, findings))
         };
         let mut all = Findings::default();
-        in_order(bands, work_on_band, |(result, Findings { flaws, probes, removed })| {
+        in_order(bands, size.at_once, work_on_band, |(result, Findings { flaws, probes, removed })| {
             all.flaws.include(flaws);
             all.probes.include(probes);
             all.removed.include(removed);

@@ -10,8 +10,6 @@ use crate::Result;
 
 /// What opening a GPU and compiling its kernels is taken to cost, in seconds.
 const START: f64 = 0.5;
-/// What one more job on an open GPU is taken to cost, in seconds.
-const JOB: f64 = 0.01;
 
 /// A real GPU, opened at the first job that repays it.
 #[derive(Debug, Default)]
@@ -28,7 +26,7 @@ impl Auto {
     /// Runs `job` on the GPU if that should save `cpu_seconds`. An error leaves the job to the CPU,
     /// and holds the GPU's failure if there was one.
     pub fn attempt<T>(&self, cpu_seconds: f64, job: impl FnOnce(&Gpu) -> Result<T>) -> Result<T, Option<String>> {
-        if cpu_seconds < if self.gpu().is_some() { JOB } else { START } {
+        if cpu_seconds < START {
             return Err(None);
         }
         let open = || {
@@ -68,8 +66,8 @@ mod tests {
         assert_eq!(Auto::default().attempt(1.0, job).is_ok(), is_real);
 
         let auto = Auto { gpu: OnceLock::from(Ok(gpu)) };
-        assert!(auto.attempt(0.1, job).unwrap()[0].is_ok());
+        assert!(auto.attempt(1.0, job).unwrap()[0].is_ok());
         auto.gpu().unwrap().device().destroy();
-        assert!(matches!(auto.attempt(0.1, job), Err(Some(failure)) if failure.contains("the GPU failed")));
+        assert!(matches!(auto.attempt(1.0, job), Err(Some(failure)) if failure.contains("the GPU failed")));
     }
 }

@@ -16,7 +16,7 @@ use crate::parallel::in_order;
 use crate::{Environment, Error, Result, Sh};
 
 /// Large enough that the cost of a submit is small beside that of the copy.
-const BAND: BandSize = BandSize { texels: 1 << 21, rows: 8 };
+const BAND: BandSize = BandSize { texels: 1 << 20, rows: 8, at_once: 8 };
 /// Submits in flight, which bounds the staging memory.
 const IN_FLIGHT: usize = 2;
 
@@ -69,17 +69,11 @@ impl Gpu {
         let per_band = BAND.texels / chart.texels() as usize;
         let mut results = Vec::with_capacity(environments.len());
         for round in environments.chunks(self.kernels.probes_per_round(&prepared, prepared.grid_bytes()) as usize) {
-            if per_band > 0 && round.len() > 1 {
-                match self.project_together(round, &prepared, per_band) {
-                    Ok(probes) => {
-                        round.iter().for_each(|environment| environment.advance(chart.texels()));
-                        results.extend(probes);
-                        continue;
-                    }
-                    // One at a time, each finds its own cause.
-                    Err(Error::Argument(_)) => {}
-                    Err(error) => return Err(error),
-                }
+            let is_alike = per_band > 0 && round.len() > 1;
+            if is_alike && let Some(probes) = self.project_together(round, &prepared, per_band)? {
+                round.iter().for_each(|environment| environment.advance(chart.texels()));
+                results.extend(probes);
+                continue;
             }
             for environment in round {
                 results.push(match self.project(environment, &prepared) {
@@ -91,25 +85,28 @@ impl Gpu {
         Ok(results)
     }
 
+    /// `None` unless all are finite and in memory. One at a time, each then finds its own cause.
     fn project_together(
         &self,
         environments: &[Environment],
         prepared: &Prepared,
         per_band: usize,
-    ) -> Result<Vec<Result<Sh>>> {
-        let unfit = || Error::Argument("the probes are not all finite and in memory".into());
-        let pack = |(band, environments): (usize, &[Environment])| {
-            let mut regions = Vec::new();
-            for (probe, environment) in (band * per_band..).zip(environments) {
-                let (faces, first_layer) =
-                    (environment.resident().ok_or_else(unfit)?, probe * environment.chart().faces());
-                regions.extend(faces.into_iter().map(|region| Region { face: first_layer + region.face, ..region }));
-            }
-            self.pool.pack(&self.kernels, &prepared.grid, &regions)?.ok_or_else(unfit)
+    ) -> Result<Option<Vec<Result<Sh>>>> {
+        let Some(probes) = environments.iter().map(Environment::resident).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
         };
-        self.project_probes(prepared, environments.len() as u64, |submit| {
-            in_order(environments.chunks(per_band).enumerate(), pack, submit)
-        })
+        let faces = prepared.grid.chart.faces();
+        let layers: Vec<_> =
+            (0..).zip(probes.into_iter().flatten()).map(|(face, region)| Region { face, ..region }).collect();
+        let pack = |regions| self.pool.pack(&self.kernels, &prepared.grid, regions);
+        let mut all_finite = true;
+        let results = self.project_probes(prepared, environments.len() as u64, |submit| {
+            in_order(layers.chunks(per_band * faces), BAND.at_once, pack, |chunks| {
+                all_finite &= chunks.is_some();
+                chunks.map_or(Ok(()), &mut *submit)
+            })
+        })?;
+        Ok(all_finite.then_some(results))
     }
 
     fn project(&self, environment: &Environment, prepared: &Prepared) -> Result<Sh> {

@@ -27,6 +27,7 @@ pub(super) enum Sampling {
 
 pub(super) struct Kernels {
     pub device: wgpu::Device,
+    has_subgroups: bool,
     shared_layout: wgpu::BindGroupLayout,
     chunk_layout: wgpu::BindGroupLayout,
     texture_layout: wgpu::BindGroupLayout,
@@ -70,6 +71,8 @@ impl Kernels {
         let [read, write] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }, false));
         let numbers: Vec<_> = (0..NUMBERS).map(|n| [n; ALIGNMENT as usize / 4]).collect();
         Self {
+            has_subgroups: device.features().contains(wgpu::Features::SUBGROUP)
+                && device.adapter_info().subgroup_min_size >= 4,
             shared_layout: layout(&[plan, read, number, write, write, write]),
             chunk_layout: layout(&[read, read]),
             texture_layout: layout(&[BindingType::Texture {
@@ -206,8 +209,8 @@ impl Job<'_> {
 
     /// Makes the partial sums of one of the plan's slices.
     pub fn project(&self, pass: &mut wgpu::ComputePass, loader: Loader, slice: u32) {
-        let has_subgroups = self.kernels.device.features().contains(wgpu::Features::SUBGROUP);
-        let (kernel, plan) = (Kernel::project(loader, self.prepared.degree, has_subgroups), &self.prepared.plan);
+        let (kernel, plan) =
+            (Kernel::project(loader, self.prepared.degree, self.kernels.has_subgroups), &self.prepared.plan);
         self.dispatch(pass, kernel, slice, [plan.partials, plan.groups.div_ceil(plan.slices), self.probes]);
     }
 

@@ -119,9 +119,13 @@ impl Prepared {
         plan.groups = groups.len() as u32;
         plan.group_table = tables.add(groups);
 
-        // A thread sums 32 folded samples. At high degrees there are workgroups to spare, and taking
-        // 128 keeps the partial sums small.
-        let block_rows = if degree <= 32 { 32 } else { 128 };
+        // A thread sums 32 folded samples. A condensed grid at a low degree would then leave most of a
+        // GPU idle, so it takes 8. At high degrees, taking 128 keeps the partial sums small.
+        let block_rows = match degree {
+            ..=16 if grid.condensed => 8,
+            ..=32 => 32,
+            _ => 128,
+        };
         let folded = [fold.columns.len(), fold.rows.len()];
         let work = folded[0] * folded[1] * fold.patches.len() * plan.groups as usize;
         plan.samples = grid.size().map(|n| n as u32);

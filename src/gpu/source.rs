@@ -104,11 +104,7 @@ fn low_basis(degree: usize) -> String {
         }
         body += "power = complex_product(power, folded.direction.xy);\n";
     }
-    format!(
-        "fn select_group(group: u32) {{}}
-        fn coefficient_in(slot: u32) -> u32 {{ return slot; }}
-        fn accumulate(folded: Folded) {{ var power = vec2(folded.solid_angle, 0.0); var q: vec2f;\n{body} }}\n"
-    )
+    shader!("basis_low").replace("@terms", &body)
 }
 
 /// Repeats each `@unroll(name, count) { ... }` block with `name` as a constant from 0 up.

@@ -55,7 +55,8 @@ impl<'a> Probes<'a> {
         let is_cube = texture.width() == texture.height();
         require(is_cube || width == 2 * height, Misuse::Size(size.width, size.height))?;
         let chart = if is_cube { Chart::cube(width) } else { Chart::panorama(width, height) }?;
-        let whole = !layers.is_empty() && [layers.start, layers.end].iter().all(|edge| edge.is_multiple_of(chart.faces() as u32));
+        let whole = !layers.is_empty()
+            && [layers.start, layers.end].iter().all(|edge| edge.is_multiple_of(chart.faces() as u32));
         require(whole && layers.end <= texture.depth_or_array_layers(), Misuse::Layers(layers.clone()))?;
         Ok(chart)
     }
@@ -214,9 +215,8 @@ impl TextureProjector {
     /// after a later submit or `Device::poll`. A probe whose sums overflowed is an error of its own.
     pub fn read(&self, output: &Output) -> impl Future<Output = Result<Vec<Result<Probe>>>> + Send + use<> {
         let Output { ref buffer, offset, degree, probes } = *output;
-        let entries =
-            require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::CopyUsage)
-                .and_then(|()| read_back::read(&self.kernels.device, buffer, offset, Output::size(degree, probes)));
+        let entries = require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::CopyUsage)
+            .and_then(|()| read_back::read(&self.kernels.device, buffer, offset, Output::size(degree, probes)));
         async move { Ok(entries?.await?.chunks(count(degree)).map(Probe::from_entries).collect()) }
     }
 

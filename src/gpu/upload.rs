@@ -32,20 +32,18 @@ struct Header {
     channel_stride: u32,
 }
 
-/// A mapped buffer, and the one on the device that it is copied to.
-struct Staging {
-    mapped: wgpu::Buffer,
-    resident: wgpu::Buffer,
-    bindings: wgpu::BindGroup,
+#[derive(Default)]
+pub(super) struct Pool {
+    /// The staging buffers that are mapped and idle.
+    idle: Arc<Mutex<Vec<wgpu::Buffer>>>,
+    /// Where every chunk is copied to on the device. One is enough, since submits run in turn.
+    resident: Mutex<Option<(wgpu::Buffer, wgpu::BindGroup)>>,
 }
-
-/// The staging buffers that are mapped and idle.
-#[derive(Clone, Default)]
-pub(super) struct Pool(Arc<Mutex<Vec<Staging>>>);
 
 /// A filled staging buffer. Its regions lie on different layers, so their tiles never collide.
 pub(super) struct Chunk {
-    staging: Staging,
+    staging: wgpu::Buffer,
+    resident: (wgpu::Buffer, wgpu::BindGroup),
     bytes: u64,
     regions: u32,
     /// The most tiles that any one region touches, across and down.
@@ -92,8 +90,8 @@ impl Pool {
     }
 
     fn fill(&self, kernels: &Kernels, grid: &Grid, bytes: u64, regions: &[Region]) -> Result<Option<Chunk>> {
-        let staging = self.take(kernels, bytes)?;
-        let mut view = staging.mapped.get_mapped_range_mut(..bytes).map_err(failure)?;
+        let (staging, resident) = (self.take(kernels, bytes)?, self.resident(kernels, bytes)?);
+        let mut view = staging.get_mapped_range_mut(..bytes).map_err(failure)?;
         let mut write = |at: usize, data: &[u8]| view.slice(at..at + data.len()).copy_from_slice(data);
         let (mut offset, mut tiles, mut finite) = (regions.len() * size_of::<Header>(), [0; 2], true);
         for (i, Region { face, x, y, image }) in regions.iter().enumerate() {
@@ -120,43 +118,54 @@ impl Pool {
         }
         drop(view);
         if !finite {
-            lock(&self.0).push(staging);
+            lock(&self.idle).push(staging);
             return Ok(None);
         }
-        Ok(Some(Chunk { staging, bytes, regions: regions.len() as u32, tiles }))
+        Ok(Some(Chunk { staging, resident, bytes, regions: regions.len() as u32, tiles }))
     }
 
-    fn take(&self, kernels: &Kernels, bytes: u64) -> Result<Staging> {
-        let mut idle = lock(&self.0);
-        if let Some(i) = idle.iter().position(|staging| staging.mapped.size() >= bytes) {
+    fn take(&self, kernels: &Kernels, bytes: u64) -> Result<wgpu::Buffer> {
+        let mut idle = lock(&self.idle);
+        if let Some(i) = idle.iter().position(|staging| staging.size() >= bytes) {
             return Ok(idle.swap_remove(i));
         }
         // The new buffer replaces one that was too small.
         idle.pop();
         drop(idle);
-        let device = &kernels.device;
-        let size = bytes.next_multiple_of(1 << 16).min(buffer_limit(device) / 4 * 4).max(bytes);
-        let resident = buffer(device, size, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
-        let mapped = buffer(device, size, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)?;
-        Ok(Staging { mapped, bindings: kernels.bind_chunk(&resident), resident })
+        with_room(kernels, bytes, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
+    }
+
+    fn resident(&self, kernels: &Kernels, bytes: u64) -> Result<(wgpu::Buffer, wgpu::BindGroup)> {
+        let mut resident = lock(&self.resident);
+        if let Some(large_enough) = resident.as_ref().filter(|(buffer, _)| buffer.size() >= bytes) {
+            return Ok(large_enough.clone());
+        }
+        let buffer = with_room(kernels, bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST)?;
+        Ok(resident.insert((buffer.clone(), kernels.bind_chunk(&buffer))).clone())
     }
 
     /// Records a chunk's copy and condensing. Its buffer comes back once the GPU is done with it.
     pub fn record(&self, chunk: Chunk, job: &Job, encoder: &mut wgpu::CommandEncoder) {
-        let Chunk { staging, bytes, regions, tiles } = chunk;
-        staging.mapped.unmap();
-        encoder.copy_buffer_to_buffer(&staging.mapped, 0, &staging.resident, 0, bytes);
+        let Chunk { staging, resident: (resident, bindings), bytes, regions, tiles } = chunk;
+        staging.unmap();
+        encoder.copy_buffer_to_buffer(&staging, 0, &resident, 0, bytes);
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_bind_group(1, &staging.bindings, &[]);
+        pass.set_bind_group(1, &bindings, &[]);
         job.condense(&mut pass, Loader::Chunk, tiles, regions);
         drop(pass);
-        let pool = self.clone();
-        encoder.map_buffer_on_submit(&staging.mapped.clone(), wgpu::MapMode::Write, .., move |mapped| {
+        let idle = self.idle.clone();
+        encoder.map_buffer_on_submit(&staging.clone(), wgpu::MapMode::Write, .., move |mapped| {
             if mapped.is_ok() {
-                lock(&pool.0).push(staging);
+                lock(&idle).push(staging);
             }
         });
     }
+}
+
+/// A buffer with some room to spare, so that chunks of about the same size can reuse it.
+fn with_room(kernels: &Kernels, bytes: u64, usage: BufferUsages) -> Result<wgpu::Buffer> {
+    super::check_buffer_size(&kernels.device, bytes)?;
+    buffer(&kernels.device, bytes.next_multiple_of(1 << 16).min(buffer_limit(&kernels.device) / 4 * 4), usage)
 }
 
 #[cfg(test)]

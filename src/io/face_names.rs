@@ -150,7 +150,8 @@ pub(super) fn arrange(paths: &[PathBuf], layout: Option<Layout>, place: &str) ->
     // Numbers say less than an order that the user insists on.
     let in_given_order = <[PathBuf; 6]>::try_from(paths.to_vec()).ok().filter(|_| layout == Some(Layout::Faces));
     let mut sets = face_sets(paths, Likeness::Exact);
-    if sets.first().is_none_or(|set| set.found() < 6) {
+    // Where some names are alike, the odd ones belong to another cube.
+    if sets.first().is_none_or(|set| set.found() < 2) {
         sets.extend(face_sets(paths, Likeness::Loose));
         sets.sort_by_key(|set| (std::cmp::Reverse(set.found()), set.family));
     }

@@ -74,7 +74,10 @@ impl OpenOptions {
                     .collect();
             }
             _ if self.layout.is_some_and(|layout| layout != Layout::Faces) => {
-                return Err(Error::Layout(format!("{}: the layout given is for one image, and these are faces; give none", paths.first().map_or(Path::new(""), PathBuf::as_path).display())));
+                return Err(Error::Layout(format!(
+                    "{}: the layout given is for one image, and these are faces; give none",
+                    paths.first().map_or(Path::new(""), PathBuf::as_path).display()
+                )));
             }
             [folder] => face_names::arrange(&images_in(folder)?, None, &folder.display().to_string())?,
             _ => {

@@ -67,11 +67,11 @@ fn an_output_file_is_whole_or_untouched() {
     let saved = read_json(folder.path().join("out.json"));
     assert_eq!(saved["source"], json!({ "kind": "cube", "width": 64, "height": 64 }));
 
-    write_exr(folder.path().join("nan.exr"), 4, &Scene::black(panorama(4, 2)).with([0, 3, 1], [f32::NAN; 3]).texels);
-    let failed = run("project nan.exr -o out.json", 1);
-    assert_mentions(failed.stderr, &["nan.exr", "1 NaN", "x = 3, y = 1", "--non-finite zero", "--non-finite clamp"]);
-    assert_mentions(run("project nan.exr --non-finite zero -o ./nan.exr", 2).stderr, &["replace the input"]);
-    assert_mentions(run("project nan.exr --non-finite zero -o no/out.json", 1).stderr, &["cannot write no/out.json"]);
+    write_exr(folder.path().join("nan.img"), 4, &Scene::black(panorama(4, 2)).with([0, 3, 1], [f32::NAN; 3]).texels);
+    let failed = run("project nan.img -o out.json", 1);
+    assert_mentions(failed.stderr, &["nan.img", "1 NaN", "x = 3, y = 1", "--non-finite zero", "--non-finite clamp"]);
+    assert_mentions(run("project nan.img --non-finite zero -o ./nan.img", 2).stderr, &["replace the input"]);
+    assert_mentions(run("project nan.img --non-finite zero -o no/out.json", 1).stderr, &["cannot write no/out.json"]);
     assert_eq!(read_json(folder.path().join("out.json")), saved);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }

@@ -16,15 +16,16 @@ fn every_case_is_right_or_clearly_refused() {
         let mut paths: Vec<_> =
             case["inputs"].as_array().unwrap().iter().map(|path| folder.join(path.as_str().unwrap())).collect();
         paths.sort();
-        match OpenOptions::new().open(&paths) {
-            Err(error) if case["may_refuse"] == true => assert_mentions(error, &["is not supported; "]),
-            opened => {
-                let environment = opened.unwrap_or_else(|error| panic!("{error}"));
-                for projector in all_backends() {
-                    let (result, tolerance) =
-                        (projector.project(&environment, 4).unwrap(), case["tolerance"].as_f64().unwrap());
-                    assert_close(&result, &sh_from_json(&case["coefficients"]), tolerance, (projector, &paths[0]));
-                }
+        for projector in all_backends() {
+            match OpenOptions::new().open(&paths).and_then(|environment| projector.project(&environment, 4)) {
+                Err(error) if case["may_refuse"] == true => assert_mentions(error, &["is not supported; "]),
+                Err(error) => panic!("{error}"),
+                Ok(result) => assert_close(
+                    &result,
+                    &sh_from_json(&case["coefficients"]),
+                    case["tolerance"].as_f64().unwrap(),
+                    (projector, &paths[0]),
+                ),
             }
         }
     }

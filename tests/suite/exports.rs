@@ -248,7 +248,8 @@ fn what_a_target_cannot_honour_is_an_error() {
         "--to gltf --quantity radiance",
         "--to three --split-sun",
         "-o a.wgsl -d 9",
-        "--to three -o a.npy", "-o a.png",
+        "--to three -o a.npy",
+        "-o a.png",
     ] {
         run(&format!("project @/tests/golden {options}"), 2);
     }
@@ -257,6 +258,8 @@ fn what_a_target_cannot_honour_is_an_error() {
     assert_mentions(run("convert turned.json -d 3", 1).stderr, &["holds degree 2"]);
     run("convert turned.json --split-sun", 2);
     run("convert turned.json -o turned.json", 2);
+    run("convert turned.json -o a.sun.json", 0);
+    run("convert a.sun.json -o a.npy", 2);
     assert!(Target::Three.export(&with_sun(3)).is_err());
 }
 

@@ -97,7 +97,8 @@ fn radiance_that_we_cannot_read_is_named() {
         (b"#?RADIANCE\n\n-Y 32768 +X 65536\n1234", &["truncated"]),
         (b"#?RADIANCE\n\n-Y 4 +X 8\n\x02\x02\x00\x08\x89\x01", &["damaged", "past the end"]),
         (b"#?RADIANCE\n\n-Y 4 +X 8\n\x02\x02\x00\x09\x88\x01", &["damaged", "length"]),
-        (b"<!DOCTYPE html><title>404</title>", &["format"]),
+        (b"<!DOCTYPE html><title>404</title>", &["web page"]),
+        (b"GIF89a and so on", &["a format other than Radiance, OpenEXR"]),
     ] {
         std::fs::write(&path, file).unwrap();
         assert_mentions(project_file(&path).unwrap_err(), &[&["sky.hdr"], words].concat());
@@ -165,6 +166,20 @@ fn openexr_reads_in_all_its_forms() {
         Image::from_layer(exr_layer(&scene.texels, 150, names, Encoding::default())).write().to_file(&path).unwrap();
         assert_mentions(project_file(&path).unwrap_err(), &[word]);
     }
+}
+
+#[test]
+fn two_colour_parts_are_ambiguous() {
+    let folder = tempdir().unwrap();
+    let parts = ["albedo", "beauty"].map(|name| Layer {
+        attributes: LayerAttributes::named(name),
+        ..exr_layer(&[[1.0; 3]; 8], 4, &["R", "G", "B"], Encoding::default())
+    });
+    Image::from_layers(ImageAttributes::with_size((4, 2)), parts.to_vec())
+        .write()
+        .to_file(folder.path().join("sky.exr"))
+        .unwrap();
+    assert_mentions(project_file(&folder.path().join("sky.exr")).unwrap_err(), &["albedo", "beauty"]);
 }
 
 #[test]
@@ -263,6 +278,7 @@ fn faces_that_make_no_cube_are_explained() {
         ("px.exr,nx.exr,py.exr,ny.exr,pz.exr,nz.exr,px.hdr", &["px.exr", "px.hdr", "+X"]),
         ("a_rt,a_lf,a_up,a_dn,a_bk,a_ft", &["Quake", "turned"]),
         ("0,1,2,3,4,5,6", &["no six faces"]),
+        ("day_px,day_nx,day_py,night_ny,night_pz,night_nz", &["no face -Y"]),
         ("a,b,c,d,e,f", &["no six faces", "`faces`"]),
         ("apx,anx,apy,any,apz,anz,bpx,bnx,bpy,bny,bpz,bnz", &["more than one cube"]),
     ] {

@@ -297,10 +297,11 @@ fn what_we_do_not_decode_is_named_with_a_remedy() {
         (patched(texture.dds(), 140, &words(&[60000])), "truncated"),
         (patched(jpeg.clone(), find(&jpeg, b"\xff\xc0") + 3, b"\x20\0\x40\0"), "truncated"),
         (patched(jpeg.clone(), find(&jpeg, b"\xff\xc0") + 3, b"\x7f\0\xfe\0"), "3 GiB"),
+        (patched(std::fs::read(in_repository("tests/files/dwaa.exr")).unwrap(), 477, &[128]), "DWA"),
         (b"PF\n65536 32768\n-1\n1234".to_vec(), "truncated"),
     ] {
         fs::write(folder.path().join("sky"), bytes).unwrap();
-        assert_mentions(Environment::open(folder.path().join("sky")).unwrap_err(), &["sky: ", word, "; "]);
+        assert_mentions(crate::files::project_file(&folder.path().join("sky")).unwrap_err(), &["sky: ", word, "; "]);
     }
 }
 

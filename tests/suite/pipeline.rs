@@ -134,6 +134,21 @@ fn other_peoples_files_are_safe_and_unread_images_are_reported() {
     for name in ["sky.json", "bad.json", "bad.hdr", "photo.webp"] {
         fs::write(folder.join(name), "someone else's file").unwrap();
     }
-    assert_mentions(run(folder, "batch . typo -o .", 1).stderr, &["sky.json was not written", "bad.hdr", "photo.webp", "typo: No such"]);
-    ["sky.json", "bad.json"].into_iter().for_each(|name| assert_eq!(fs::read(folder.join(name)).unwrap(), b"someone else's file"));
+    assert_mentions(
+        run(folder, "batch . typo -o .", 1).stderr,
+        &["sky.json was not written", "bad.hdr", "photo.webp", "typo: No such"],
+    );
+    ["sky.json", "bad.json"]
+        .into_iter()
+        .for_each(|name| assert_eq!(fs::read(folder.join(name)).unwrap(), b"someone else's file"));
+}
+
+#[test]
+fn a_run_on_part_of_a_tree_leaves_the_whole_trees_outputs() {
+    let root = tempdir().unwrap();
+    ["in/a/sky.exr", "in/b/sky.exr"].into_iter().for_each(|name| write_sky(root.path(), name, 1.0));
+    run(root.path(), "batch in -o out", 0);
+    run(root.path(), "batch in/a -o out", 0);
+    assert_mentions(run(root.path(), "batch in/b -o out", 0).stderr, &["replacing out/sky.json"]);
+    assert_eq!(tree(&root.path().join("out")), ["a/sky.json", "b/sky.json", "sky.json"]);
 }

@@ -363,16 +363,10 @@ fn misuse_is_a_typed_error() {
     }
     assert_eq!(misuse(Probes::new(&cubes), &buffer, 4), Misuse::Offset(4));
     assert_eq!(misuse(Probes::new(&cubes), &buffer, 16), Misuse::BufferSize(304));
-    assert_eq!(
-        misuse(Probes::new(&cubes), &plain(BufferUsages::UNIFORM), 0),
-        Misuse::StorageUsage
-    );
+    assert_eq!(misuse(Probes::new(&cubes), &plain(BufferUsages::UNIFORM), 0), Misuse::StorageUsage);
     let output = host
         .submit(|encoder| host.projector.record(encoder, &Probes::new(&cubes), 2, &plain(BufferUsages::STORAGE), 0));
-    assert!(matches!(
-        host.projector.read_blocking(&output.unwrap()),
-        Err(Error::Misuse(Misuse::CopyUsage))
-    ));
+    assert!(matches!(host.projector.read_blocking(&output.unwrap()), Err(Error::Misuse(Misuse::CopyUsage))));
 }
 
 #[test]

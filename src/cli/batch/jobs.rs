@@ -11,6 +11,7 @@ use shproj::Environment;
 use walkdir::WalkDir;
 
 use super::Batch;
+use super::ledger::digest;
 use crate::cli::failure::Failure;
 
 pub struct Job {
@@ -21,6 +22,8 @@ pub struct Job {
     pub opened: Mutex<Option<Environment<'static>>>,
     /// The output's path within the output folder, without its extension.
     pub name: PathBuf,
+    /// A digest of its first file's place and of the folder that it was found from.
+    pub identity: u64,
     /// What else the input can be told by: its extension, and the folder that it was found from.
     extension: OsString,
     root: OsString,
@@ -56,8 +59,15 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
                 }
                 Err(error) if error.loop_ancestor().is_none() => {
                     let place = error.path().unwrap_or(path);
-                    let cause = place.metadata().and_then(|_| place.read_dir()).err().map_or(error.to_string(), |cause| cause.to_string());
-                    failures.push(Failure::Failed(format!("{}: {cause}; check the path and its permissions", place.display())));
+                    let cause = place
+                        .metadata()
+                        .and_then(|_| place.read_dir())
+                        .err()
+                        .map_or(error.to_string(), |cause| cause.to_string());
+                    failures.push(Failure::Failed(format!(
+                        "{}: {cause}; check the path and its permissions",
+                        place.display()
+                    )));
                 }
                 _ => {}
             }
@@ -66,7 +76,7 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
 
     let mut jobs = Vec::new();
     for ((root, folder), files) in folders {
-        let root = name_of_folder(&root);
+        let (root, depth) = (name_of_folder(&root), folder.components().count());
         let groups = shproj::group_images(&files).into_par_iter().flat_map_iter(|group| {
             let name = match (group.name.is_empty(), folder.as_os_str().is_empty()) {
                 (false, _) => folder.join(&group.name),
@@ -85,8 +95,10 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
                     append(&mut name, "_", format!("{cube:0digits$}"));
                 }
                 let extension = group.files[0].extension().unwrap_or_default().into();
+                let identity = digest((group.files[0].canonicalize().ok(), depth));
                 Job {
                     files: group.files.clone(),
+                    identity,
                     cube,
                     opened: Mutex::new(opened),
                     name,

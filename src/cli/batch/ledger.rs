@@ -13,7 +13,6 @@ use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use super::jobs::Job;
 use crate::cli::Console;
 use crate::cli::failure::Result;
 use crate::cli::output::{Staged, cannot_write};
@@ -23,7 +22,7 @@ struct Entry {
     output: PathBuf,
     /// The extension of the target that it was written for, which a sun's file does not share.
     extension: String,
-    /// Digests of the input's path, of everything that went into the output, and of the file written.
+    /// Digests of the job's identity, of everything that went into the output, and of the file written.
     input: u64,
     stamp: u64,
     written: u64,
@@ -47,10 +46,6 @@ fn version_of(file: &Metadata) -> u64 {
     digest((file.len(), file.modified().ok()))
 }
 
-fn identity_of(input: &Path) -> u64 {
-    digest(input.canonicalize().ok())
-}
-
 /// A digest of the settings and of the inputs' paths, sizes and times.
 pub fn stamp(settings: &str, files: &[PathBuf], cube: usize) -> u64 {
     let state = |file: &PathBuf| {
@@ -61,7 +56,7 @@ pub fn stamp(settings: &str, files: &[PathBuf], cube: usize) -> u64 {
             [std::os::unix::fs::MetadataExt::ctime(&metadata), std::os::unix::fs::MetadataExt::ctime_nsec(&metadata)];
         #[cfg(not(unix))]
         let changed = ();
-        Some((identity_of(file), version_of(&metadata), changed))
+        Some((file.canonicalize().ok(), version_of(&metadata), changed))
     };
     digest((settings, Vec::from_iter(files.iter().map(state)), cube))
 }
@@ -104,7 +99,7 @@ impl Ledger {
     pub fn write(
         &self,
         output: &Path,
-        input: &Path,
+        input: u64,
         stamp: u64,
         fill: impl FnOnce(&mut File) -> std::io::Result<()>,
     ) -> Result {
@@ -113,7 +108,7 @@ impl Ledger {
         path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
         let partial = output.is_relative().then(|| self.folder.join(".shproj/partial"));
         let staged = Staged::new(&path, partial.as_deref(), fill)?;
-        let claim = Entry { output: output.into(), extension: self.extension.into(), input: identity_of(input), stamp, written: 0 };
+        let claim = Entry { output: output.into(), extension: self.extension.into(), input, stamp, written: 0 };
         self.enter(claim.clone()).map_err(failed)?;
         staged.commit()?;
         self.enter(Entry { written: version_of(&path.metadata().map_err(failed)?), ..claim }).map_err(failed)
@@ -124,6 +119,11 @@ impl Ledger {
         journal.write_all(&entry.line())?;
         entries.insert(entry.output.clone(), entry);
         Ok(())
+    }
+
+    /// Whether `output` stands there for an input that is not among `inputs`.
+    pub fn is_anothers(&self, output: &Path, inputs: &HashSet<u64>) -> bool {
+        self.entries().0.get(output).is_some_and(|entry| !inputs.contains(&entry.input) && self.is_intact(entry))
     }
 
     /// Whether a file stands at `output` that `shproj` did not write.
@@ -139,13 +139,12 @@ impl Ledger {
         }
     }
 
-    /// Removes what these jobs' inputs gave before under other names, and compacts the ledger. Outputs
+    /// Removes what these inputs gave before under other names, and compacts the ledger. Outputs
     /// with another target's extension stay.
-    pub fn close(self, jobs: &[Job], current: &HashSet<PathBuf>) -> Result {
-        let inputs: HashSet<_> = jobs.iter().map(|job| identity_of(&job.files[0])).collect();
+    pub fn close(self, inputs: &HashSet<u64>, current: &HashSet<PathBuf>) -> Result {
         let mut lines = Vec::new();
         let entries = self.entries().0.clone();
- for entry in entries.values().filter(|entry| self.is_intact(entry)) {
+        for entry in entries.values().filter(|entry| self.is_intact(entry)) {
             if entry.extension == self.extension && inputs.contains(&entry.input) && !current.contains(&entry.output) {
                 self.discard(&entry.output);
             } else {

@@ -82,7 +82,15 @@ impl Batch {
             !self.force && self.outputs(job).all(|output| ledger.is_current(&output, *stamp))
         };
         let (mut done, pending): (Vec<_>, Vec<_>) = stamped.partition(is_current);
-        let unchanged = done.len();
+        let (unchanged, inputs) = (done.len(), jobs.iter().map(|job| job.identity).collect());
+        for output in pending.iter().filter_map(|(job, _)| self.outputs(job).next()) {
+            if ledger.is_anothers(&output, &inputs) {
+                console.warn(format!(
+                    "replacing {}, which an earlier run made from another input",
+                    self.output.join(output).display()
+                ));
+            }
+        }
 
         if !pending.is_empty() {
             let projector = self.engine.projector()?;
@@ -114,7 +122,7 @@ impl Batch {
             }
         }
         let current = done.iter().flat_map(|(job, _)| self.outputs(job)).collect();
-        ledger.close(&jobs, &current)?;
+        ledger.close(&inputs, &current)?;
 
         let summary = format!("{} projected, {unchanged} unchanged, {} failed", done.len() - unchanged, failures.len());
         if !failures.is_empty() {
@@ -137,10 +145,15 @@ impl Batch {
         let environment = opened.map_or_else(|| self.input.open(&job.files), Ok)?;
         // Beside an image, a file of that name is more likely its licence or its metadata than an old output.
         let folder_of = |path: &Path| Path::new(".").join(path).parent()?.canonicalize().ok();
-        let is_in_the_way = |output: &PathBuf| ledger.is_foreign(output) && folder_of(&self.output.join(output)) == folder_of(&job.files[0]);
+        let is_in_the_way = |output: &PathBuf| {
+            ledger.is_foreign(output) && folder_of(&self.output.join(output)) == folder_of(&job.files[0])
+        };
         if let Some(output) = self.outputs(job).find(is_in_the_way) {
             let path = self.output.join(output);
-            return Err(Failure::Failed(format!("{} was not written by shproj; move it, or choose another output folder", path.display())));
+            return Err(Failure::Failed(format!(
+                "{} was not written by shproj; move it, or choose another output folder",
+                path.display()
+            )));
         }
         let export = self
             .shaping
@@ -149,7 +162,7 @@ impl Batch {
         let export = export.map_err(|error| Failure::about(&job.files[0], &error))?;
         let contents = [export.data].into_iter().chain(export.sun.map(String::into_bytes));
         self.outputs(job).zip(contents).try_for_each(|(output, data)| {
-            ledger.write(&output, &job.files[0], stamp, |file| std::io::Write::write_all(file, &data))
+            ledger.write(&output, job.identity, stamp, |file| std::io::Write::write_all(file, &data))
         })
     }
 }

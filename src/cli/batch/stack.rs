@@ -28,7 +28,7 @@ pub fn write(path: &Path, batch: &Batch, done: &[(&Job, u64)], ledger: &Ledger) 
     if !batch.force && ledger.is_current(&array, stamp) && ledger.is_current(&list, stamp) {
         return Ok(());
     }
-    ledger.write(&array, Path::new(""), stamp, |file| {
+    ledger.write(&array, 0, stamp, |file| {
         let count = (batch.degree + 1).pow(2);
         file.write_all(&npy_header(&[done.len(), count, 3]))?;
         for output in done.iter().filter_map(|(job, _)| batch.outputs(job).next()).map(|output| folder.join(output)) {
@@ -42,7 +42,5 @@ pub fn write(path: &Path, batch: &Batch, done: &[(&Job, u64)], ledger: &Ledger) 
         }
         Ok(())
     })?;
-    ledger.write(&list, Path::new(""), stamp, |file| {
-        file.write_all(format!("{:#}\n", serde_json::json!(names)).as_bytes())
-    })
+    ledger.write(&list, 0, stamp, |file| file.write_all(format!("{:#}\n", serde_json::json!(names)).as_bytes()))
 }

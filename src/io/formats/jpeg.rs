@@ -1,6 +1,7 @@
 //! JPEG, decoded whole.
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,30 +25,19 @@ struct Jpeg {
 }
 
 /// A strict decoder fails on bad data, where a lenient one would fill the rest with grey.
-fn decoder(bytes: &[u8]) -> JpegDecoder<Cursor<&[u8]>> {
+fn decoder<R: BufRead + Seek>(file: R) -> JpegDecoder<R> {
     let options = DecoderOptions::default().set_strict_mode(true).set_max_width(usize::MAX).set_max_height(usize::MAX);
-    JpegDecoder::new_with_options(Cursor::new(bytes), options.jpeg_set_out_colorspace(ColorSpace::RGB))
+    JpegDecoder::new_with_options(file, options.jpeg_set_out_colorspace(ColorSpace::RGB))
 }
 
 pub(super) fn open(path: &Path) -> Result<Pictures, Fault> {
-    check_decoded_size(path.metadata()?.len())?;
-    let bytes = std::fs::read(path)?;
-    if GAIN_MAPS.iter().any(|name| find(&bytes, name).is_some()) {
-        let remedy = "apply it with libultrahdr's `ultrahdr_app -m 1`, or export OpenEXR from the tool that made it";
-        return Err(Fault::unsupported("an UltraHDR gain map", remedy));
-    }
-    let scan_bytes = scan_length(&bytes).ok_or(Fault::Truncated)?;
-    let mut decoder = decoder(&bytes);
+    let mut decoder = decoder(BufReader::new(File::open(path)?));
     decoder.decode_headers().map_err(Fault::damaged)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     check_orientation(
         decoder.exif().and_then(|exif| image::metadata::Orientation::from_exif_chunk(exif)).map(|o| o.to_exif().into()),
     )?;
-    check_decoded_size(3 * width as u64 * height as u64)?;
-    // Each block of 8x8 takes at least one bit.
-    if width * height / 64 > 8 * scan_bytes {
-        return Err(Fault::Truncated);
-    }
+    check_decoded_size(path.metadata()?.len().max(3 * width as u64 * height as u64))?;
     Ok(vec![Arc::new(Jpeg { path: path.into(), size: [width, height] })])
 }
 
@@ -72,7 +62,17 @@ impl Picture for Jpeg {
 
     fn bands(&self, rows: usize) -> Result<Bands<'_>, Fault> {
         let [width, height] = self.size;
-        let texels = decoder(&std::fs::read(&self.path)?).decode().map_err(Fault::damaged)?;
+        let bytes = std::fs::read(&self.path)?;
+        if GAIN_MAPS.iter().any(|name| find(&bytes, name).is_some()) {
+            let remedy =
+                "apply it with libultrahdr's `ultrahdr_app -m 1`, or export OpenEXR from the tool that made it";
+            return Err(Fault::unsupported("an UltraHDR gain map", remedy));
+        }
+        // Each block of 8x8 takes at least one bit.
+        if scan_length(&bytes).is_none_or(|length| 8 * length < width * height / 64) {
+            return Err(Fault::Truncated);
+        }
+        let texels = decoder(Cursor::new(bytes)).decode().map_err(Fault::damaged)?;
         if texels.len() != 3 * width * height {
             return Err(Fault::damaged("it decodes to the wrong size"));
         }

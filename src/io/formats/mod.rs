@@ -75,7 +75,11 @@ fn format_of(path: &Path) -> Result<&'static Format, Fault> {
 
 pub(super) fn looks_like_image(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    FORMATS.iter().flat_map(|format| format.extensions).chain(UNREAD_EXTENSIONS).any(|known| extension.eq_ignore_ascii_case(known))
+    FORMATS
+        .iter()
+        .flat_map(|format| format.extensions)
+        .chain(UNREAD_EXTENSIONS)
+        .any(|known| extension.eq_ignore_ascii_case(known))
         || format_of(path).is_ok()
 }
 
@@ -107,6 +111,14 @@ fn check_orientation(orientation: Option<u16>) -> Result<(), Fault> {
             "apply it with `oiiotool IN --reorient -o OUT`",
         )),
         _ => Ok(()),
+    }
+}
+
+/// Turns rows that were stored bottom-up.
+fn reverse_rows(bytes: &mut [u8], row_bytes: usize) {
+    let mut rows = bytes.chunks_mut(row_bytes);
+    while let (Some(first), Some(last)) = (rows.next(), rows.next_back()) {
+        first.swap_with_slice(last);
     }
 }
 

@@ -8,7 +8,7 @@ use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{CONVERT, Pictures, open_at};
+use super::{CONVERT, Pictures, open_at, reverse_rows};
 use crate::environment::{Band, Bands, Picture};
 use crate::texels::Encoding;
 use crate::{Fault, Image};
@@ -85,7 +85,7 @@ impl Radiance {
         }
         planes.truncate(rows * row_bytes);
         if self.bottom_up {
-            planes = planes.rchunks(row_bytes).collect::<Vec<_>>().concat();
+            reverse_rows(&mut planes, row_bytes);
         }
         if self.right_to_left {
             planes.chunks_mut(self.width).for_each(<[u8]>::reverse);

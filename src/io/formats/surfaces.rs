@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use dds::{ColorFormat, Format, PixelInfo, Precision};
 
-use super::{Pictures, check_decoded_size, open_at};
+use super::{Pictures, check_decoded_size, open_at, reverse_rows};
 use crate::environment::{Band, Bands, Pending, Picture};
 use crate::parallel::lock;
 use crate::texels::Encoding;
@@ -132,12 +132,11 @@ impl Surfaces {
     /// Turns the stored bytes of `rows` rows into an image.
     fn decode(&self, mut bytes: Vec<u8>, rows: usize) -> Result<Image<'static>, Fault> {
         let (width, row_bytes) = (self.size[0], self.stored.row_bytes(self.size[0]));
-        if self.bottom_up || self.row_stride != row_bytes {
-            let mut rows: Vec<_> = bytes.chunks(self.row_stride).map(|row| &row[..row_bytes]).collect();
-            if self.bottom_up {
-                rows.reverse();
-            }
-            bytes = rows.concat();
+        if self.row_stride != row_bytes {
+            bytes = Vec::from_iter(bytes.chunks(self.row_stride).map(|row| &row[..row_bytes])).concat();
+        }
+        if self.bottom_up {
+            reverse_rows(&mut bytes, row_bytes);
         }
         match self.stored {
             Stored::Plain(encoding, numbers) => {

@@ -3,6 +3,8 @@
 //! The picture is the display window, and what lies outside the data window is black. Blocks are
 //! fetched through the offset table, so their order in the file does not matter.
 
+mod layers;
+
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
@@ -10,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use exr::block::UncompressedBlock;
-use exr::block::chunk::Chunk;
+use exr::block::chunk::{Chunk, CompressedBlock};
 use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::MetaData;
@@ -59,7 +61,7 @@ impl OpenExr {
     fn new(path: &Path) -> Result<Self, Fault> {
         let mut file = BufReader::new(File::open(path)?);
         let meta = exr::block::read(&mut file, false)?.into_meta_data();
-        let (part, channels) = colour_layer(&meta.headers)?;
+        let (part, channels) = layers::colour_layer(&meta.headers)?;
         let header = &meta.headers[part];
         if matches!(header.compression, Compression::HTJ2K32 | Compression::HTJ2K256) {
             let remedy = "convert it with `exrmetrics -z zip -o OUT.exr IN.exr`, from OpenEXR 3.4 or later";
@@ -127,6 +129,27 @@ impl OpenExr {
         places.into_iter().map(read).collect()
     }
 
+    /// A DWA block starts with a version and ten sizes and counts, which `exr` allocates by unchecked.
+    fn check_dwa_sizes(&self, chunk: &Chunk) -> Result<(), Fault> {
+        let header = self.header();
+        let bytes = match (&chunk.compressed_block, header.compression) {
+            (CompressedBlock::ScanLine(block), Compression::DWAA(_) | Compression::DWAB(_)) => {
+                &block.compressed_pixels_le
+            }
+            (CompressedBlock::Tile(block), Compression::DWAA(_) | Compression::DWAB(_)) => &block.compressed_pixels_le,
+            _ => return Ok(()),
+        };
+        let size =
+            header.get_absolute_block_pixel_coordinates(header.get_block_data_indices(&chunk.compressed_block)?)?.size;
+        let is_stored_raw = bytes.len() == size.area() * header.channels.bytes_per_pixel;
+        // Its squares of 8x8 overhang the block, and run-length coding can double the data.
+        let most = 2 * (size.0 + 8) * (size.1 + 8) * header.channels.bytes_per_pixel + bytes.len();
+        if !is_stored_raw && bytes.as_chunks().0.iter().take(11).any(|&size| u64::from_le_bytes(size) > most as u64) {
+            return Err(Fault::damaged("a DWA block claims more than it can hold"));
+        }
+        Ok(())
+    }
+
     /// Decompresses the blocks and keeps the colour channels of the rectangle.
     fn assemble(
         &self,
@@ -139,6 +162,7 @@ impl OpenExr {
         let (size, planes) = (encoding.bytes(), self.channels.len());
         let mut bytes = Vec::new();
         for (position, chunk) in chunks {
+            self.check_dwa_sizes(&chunk)?;
             let block = UncompressedBlock::decompress_chunk(chunk, &self.meta, false)?;
             let index = block.index;
             if (index.layer, index.level, index.pixel_position) != (self.part, Vec2(0, 0), position) {
@@ -210,40 +234,6 @@ fn copy_samples(stored: SampleType, samples: &[u8], encoding: Encoding, out: &mu
         }
         (SampleType::U32, _) => {
             floats.zip(samples.as_chunks().0).for_each(|(out, &n)| *out = (u32::from_le_bytes(n) as f32).to_le_bytes())
-        }
-    }
-}
-
-/// The part and channels that hold the picture: plain R, G and B, or else the one colour layer, or
-/// else the one channel that is not alpha.
-fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fault> {
-    let mut layers: Vec<(String, usize, Vec<usize>)> = Vec::new();
-    let mut others = Vec::new();
-    for (part, header) in headers.iter().enumerate() {
-        let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
-        let split: Vec<_> = names.iter().map(|name| name.rsplit_once('.').unwrap_or(("", name))).collect();
-        let is =
-            |name: &str, colour: &str| name.eq_ignore_ascii_case(colour) || name.eq_ignore_ascii_case(&colour[..1]);
-        for (channel, &(layer, name)) in split.iter().enumerate() {
-            let find = |colour| split.iter().position(|&(other, name)| other == layer && is(name, colour));
-            if name == "RY" || name == "BY" {
-                return Err(Fault::unsupported("luminance-chroma OpenEXR", CHROMA));
-            } else if let (true, Some(green), Some(blue)) = (is(name, "red"), find("green"), find("blue")) {
-                layers.push((layer.into(), part, vec![channel, green, blue]));
-            } else if !is(name, "alpha") {
-                others.push((names[channel].clone(), part, vec![channel]));
-            }
-        }
-    }
-    let candidates = if layers.is_empty() { others } else { layers };
-    match (candidates.iter().find(|(layer, ..)| layer.is_empty()), &candidates[..]) {
-        (Some((_, part, channels)), _) | (None, [(_, part, channels)]) => Ok((*part, channels.clone())),
-        _ => {
-            let names: Vec<_> = candidates.iter().map(|(name, ..)| name).collect();
-            Err(Fault::unsupported(
-                format!("an OpenEXR file with no single colour layer (it has {names:?})"),
-                "pick the channels with `oiiotool IN --ch R=LAYER.R,G=LAYER.G,B=LAYER.B -o OUT.exr`",
-            ))
         }
     }
 }
