@@ -18,6 +18,7 @@ mod shaping;
 use clap::{Parser, Subcommand};
 
 use console::Console;
+pub use failure::Failure;
 use failure::Result;
 
 /// Projects HDR cubemaps and panoramas onto real spherical harmonics.

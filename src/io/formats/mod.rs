@@ -1,6 +1,7 @@
 //! The file formats: one module for each, and one row of [`FORMATS`].
 
 mod dds;
+mod guard;
 mod jpeg;
 mod ktx;
 mod openexr;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use crate::environment::{Band, Bands, Picture};
 use crate::{Fault, Image};
+use guard::{Guarded, guard};
 
 /// The most that is decoded in one piece: 16384x8192 RGBA floats, and half as much again.
 const MAX_DECODED_BYTES: u64 = 3 << 30;
@@ -84,7 +86,8 @@ pub(super) fn looks_like_image(path: &Path) -> bool {
 }
 
 pub(super) fn open_pictures(path: &Path) -> Result<Pictures, Fault> {
-    (format_of(path)?.open)(path)
+    let pictures = guard(|| (format_of(path)?.open)(path))?;
+    Ok(pictures.into_iter().map(|picture| Arc::new(Guarded(picture)) as _).collect())
 }
 
 fn open_at(path: &Path, offset: u64) -> std::io::Result<File> {
