@@ -11,6 +11,8 @@ use crate::{Chart, Environment, Projector, Quantity, Raster, Result, Sun};
 const SOURCE_ROWS: usize = 1024;
 /// The true irradiance sums cells of 1.4°, at the normals of a panorama this high.
 const ROWS: usize = 128;
+/// Cells summed in f32 at a time.
+const RUN: usize = 1024;
 
 /// How the irradiance at each degree compares with the true cosine-weighted integral.
 #[derive(Clone, Debug)]
@@ -104,24 +106,40 @@ fn true_irradiance(source: &Raster, normals: Chart) -> Vec<DVec3> {
             vectors.iter_mut().zip(weighted).for_each(|(vector, weight)| vector[cell] += value * weight);
         }
     }
-    let normals: Vec<_> = normals.geometry().map(|(_, normal, _)| normal.as_vec3()).collect();
-    let at = |&normal| {
-        DVec3::from(vectors.each_ref().map(|vectors| dispatch!(Level::new(), simd => shed(simd, vectors, normal))))
+    // A cell sheds n·V on either n or -n, so E(-n) = E(n) - n·ΣV, and the upper half gives the lower.
+    let upper: Vec<_> = normals.geometry().map(|(_, normal, _)| normal).take(normals.texels() as usize / 2).collect();
+    let totals = vectors
+        .each_ref()
+        .map(|vectors| DVec3::from([0, 1, 2].map(|axis| vectors[axis].iter().map(|&v| f64::from(v)).sum())));
+    let row = |normals: &[DVec3]| {
+        let mut lit = vec![DVec3::ZERO; normals.len()];
+        for (channel, vectors) in vectors.iter().enumerate() {
+            // A run of cells stays in the cache for the whole row.
+            for first in (0..cells).step_by(RUN) {
+                let run = vectors.each_ref().map(|vector| &vector[first..cells.min(first + RUN)]);
+                for (lit, normal) in lit.iter_mut().zip(normals) {
+                    lit[channel] += dispatch!(Level::new(), simd => shed(simd, run, normal.as_vec3()));
+                }
+            }
+        }
+        lit
     };
-    normals.par_iter().map(at).collect()
+    let width = normals.width();
+    let mut irradiance: Vec<_> = upper.par_chunks(width).flat_map_iter(row).collect();
+    let opposites =
+        (0..normals.height() / 2).rev().flat_map(|y| (0..width).map(move |x| y * width + (x + width / 2) % width));
+    let lower: Vec<_> =
+        opposites.map(|i| irradiance[i] - DVec3::from(totals.map(|total| total.dot(upper[i])))).collect();
+    irradiance.extend(lower);
+    irradiance
 }
 
 #[inline(always)]
-fn shed<S: Simd>(simd: S, [x, y, z, flux]: &[Vec<f32>; 4], normal: Vec3) -> f64 {
-    let mut total = 0.0;
-    for first in (0..x.len()).step_by(1024) {
-        let mut sum = S::f32s::splat(simd, 0.0);
-        for i in (first..x.len().min(first + 1024)).step_by(S::f32s::LEN) {
-            let along =
-                load(simd, x, i).mul_add(normal.x, load(simd, y, i).mul_add(normal.y, load(simd, z, i) * normal.z));
-            sum += load(simd, flux, i).simd_lt(0.0).select(along.min(0.0), along.max(0.0));
-        }
-        total += f64::from(sum.reduce_sum());
+fn shed<S: Simd>(simd: S, [x, y, z, flux]: [&[f32]; 4], normal: Vec3) -> f64 {
+    let mut sum = S::f32s::splat(simd, 0.0);
+    for i in (0..x.len()).step_by(S::f32s::LEN) {
+        let along = load(simd, x, i).mul_add(normal.x, load(simd, y, i).mul_add(normal.y, load(simd, z, i) * normal.z));
+        sum += load(simd, flux, i).simd_lt(0.0).select(along.min(0.0), along.max(0.0));
     }
-    total
+    sum.reduce_sum().into()
 }

@@ -55,14 +55,7 @@ impl Image<'_> {
                 Encoding::Rgbe => self.decode_rgbe(y, rgb),
                 Encoding::Half => self.decode_row(y, rgb, half),
                 Encoding::Float => self.decode_row(y, rgb, f32::from_le_bytes),
-                Encoding::Srgb8 => self.decode_row(y, rgb, {
-                    let table = &*SRGB8;
-                    move |[n]| table[usize::from(n)]
-                }),
-                Encoding::Srgb16 => self.decode_row(y, rgb, {
-                    let table = &**SRGB16;
-                    move |n| table[usize::from(u16::from_le_bytes(n))]
-                }),
+                Encoding::Srgb8 | Encoding::Srgb16 => self.decode_srgb(y, rgb),
                 Encoding::Unorm8 => self.decode_row(y, rgb, |[n]| f32::from(n) / 255.0),
                 Encoding::Unorm16 => self.decode_row(y, rgb, |n| f32::from(u16::from_le_bytes(n)) / 65535.0),
                 Encoding::Rg11b10 => self.decode_words(y, rgb, rg11b10),
@@ -79,6 +72,18 @@ impl Image<'_> {
                 let scale = f32::from_bits(u32::from(exponent.saturating_sub(1)) << 23);
                 *value = f32::from(mantissa) * (1.0 / 256.0) * scale;
             }
+        }
+    }
+
+    /// Not inlined, so that the look-ups stay scalar: gather instructions are slower.
+    #[inline(never)]
+    fn decode_srgb(&self, y: usize, rgb: [&mut [f32]; 3]) {
+        if self.encoding == Encoding::Srgb8 {
+            let table = &*SRGB8;
+            self.decode_row(y, rgb, |[n]| table[usize::from(n)]);
+        } else {
+            let table = &SRGB16[..1 << 16];
+            self.decode_row(y, rgb, |n| table[usize::from(u16::from_le_bytes(n))]);
         }
     }
 

@@ -130,11 +130,13 @@ fn bands_of<'a>(
     bytes: Vec<u8>,
     height: usize,
     rows: usize,
-    image: impl Fn(Vec<u8>) -> Image<'a> + Send + 'a,
+    image: impl Fn(Vec<u8>) -> Image<'a> + Send + Copy + 'a,
 ) -> Bands<'a> {
-    let row_bytes = bytes.len() / height;
-    let band =
-        move |y: usize| Ok(Band::ready(y, image(bytes[y * row_bytes..height.min(y + rows) * row_bytes].to_vec())));
+    let (row_bytes, bytes) = (bytes.len() / height, Arc::new(bytes));
+    let band = move |y: usize| {
+        let (bytes, range) = (bytes.clone(), y * row_bytes..height.min(y + rows) * row_bytes);
+        Ok(Box::new(move || Ok(Band { x: 0, y, image: image(bytes[range].to_vec()) })) as _)
+    };
     Box::new((0..height).step_by(rows).map(band))
 }
 
