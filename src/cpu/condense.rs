@@ -15,7 +15,7 @@ use crate::simd::{LANES, load, prefetch, store};
 /// Rows read side by side: enough to repay loading the sums, and few enough for the prefetcher.
 const ROWS: usize = 8;
 /// Columns decoded at once, which stay in the first-level cache.
-const DECODED: usize = 128;
+const DECODED: usize = 256;
 /// Columns whose sums are kept at once, in the second-level cache.
 const STRIP: usize = 4096;
 /// Bytes to prefetch ahead, which carries the reading over the edges of pages.
@@ -29,7 +29,7 @@ const RUN: usize = 64;
 struct Sums([[f32; LANES]; POINTS]);
 
 #[repr(align(64))]
-struct Decoded([[f32; 3 * DECODED]; ROWS]);
+struct Decoded([f32; ROWS * 3 * DECODED]);
 
 /// What a region adds to the samples, or `None` if that is not finite.
 pub(super) fn region(grid: &Grid, region: &Region) -> Option<Piece> {
@@ -52,9 +52,11 @@ pub(super) fn region(grid: &Grid, region: &Region) -> Option<Piece> {
 #[inline(always)]
 fn condense<S: Simd>(simd: S, grid: &Grid, region: &Region, piece: &mut Piece) {
     let Region { x, y, image, .. } = region;
-    let mut decoded = Decoded([[0.0; 3 * DECODED]; ROWS]);
+    let mut decoded = Decoded([0.0; ROWS * 3 * DECODED]);
+    // The length of a channel's run of decoded columns.
+    let pitch = image.width.next_multiple_of(LANES).min(DECODED);
     let in_place = image.floats_per_texel();
-    let numbers = image.width.min(STRIP).next_multiple_of(DECODED) * in_place.unwrap_or(3);
+    let numbers = image.width.min(STRIP).next_multiple_of(pitch) * in_place.unwrap_or(3);
     let mut sums = vec![Sums([[0.0; LANES]; POINTS]); numbers / LANES];
     for (tile, out) in (piece.y / POINTS..).zip(piece.values.chunks_mut(POINTS * 3 * piece.width)) {
         let rows = grid.rows.texels_in(tile, *y..y + image.height);
@@ -72,22 +74,22 @@ fn condense<S: Simd>(simd: S, grid: &Grid, region: &Region, piece: &mut Piece) {
                 for (columns, sums) in parts(0..strip.len(), DECODED).zip(sums.chunks_mut(3 * DECODED / LANES)) {
                     block.crop([columns.start, 0], [columns.len(), group.len()]).decode_inline(
                         simd,
-                        decoded.0.as_flattened_mut(),
-                        DECODED,
+                        &mut decoded.0,
+                        pitch,
                     );
-                    pass.add(
-                        simd,
-                        std::array::from_fn(|row| bytemuck::bytes_of(&decoded.0[row.min(group.len() - 1)])),
-                        sums,
-                    );
+                    let row = |row: usize| {
+                        bytemuck::cast_slice(&decoded.0[3 * pitch * row.min(group.len() - 1)..][..3 * pitch])
+                    };
+                    pass.add(simd, std::array::from_fn(row), sums);
                 }
             }
             let across = Across { axis: &grid.columns, strip, sums: &sums, first_sample: piece.x };
             match in_place {
                 Some(1 | 2) => across.add(simd, out, |column, _| column * image.texel_bytes() / 4),
                 Some(floats) => across.add(simd, out, |column, channel| column * floats + channel),
-                None => across
-                    .add(simd, out, |column, channel| (column / DECODED * 3 + channel) * DECODED + column % DECODED),
+                None => {
+                    across.add(simd, out, |column, channel| (column / DECODED * 3 + channel) * pitch + column % DECODED)
+                }
             }
         }
     }

@@ -51,7 +51,7 @@ impl From<exr::error::Error> for Fault {
     }
 }
 
-const CHROMA: &str = "save it again as RGB, for example with `exrenvmap` or an image editor";
+const CHROMA: &str = "export it again with R, G and B channels from the tool that made it";
 
 pub(super) fn open(path: &Path) -> Result<Pictures, Fault> {
     Ok(vec![Arc::new(OpenExr::new(path)?)])
