@@ -16,7 +16,9 @@ mod fold;
 use std::f64::consts::PI;
 use std::ops::Range;
 
-pub(crate) use fold::{Fold, Mirror, OCTANTS, SERIES_FROM};
+#[cfg(feature = "gpu")]
+pub(crate) use fold::SERIES_FROM;
+pub(crate) use fold::{Fold, Mirror, OCTANTS};
 
 use crate::chart::centre;
 use crate::{Chart, Kind};

@@ -174,6 +174,7 @@ impl<'a> Image<'a> {
     }
 
     /// Rows that hold all of one channel, then all of the next.
+    #[cfg(any(feature = "gpu", feature = "io"))]
     pub(crate) fn planar(bytes: impl Into<Cow<'a, [u8]>>, size: [usize; 2], encoding: Encoding, planes: usize) -> Self {
         let plane = Self::packed(bytes, size, encoding, 1);
         Self { planes, plane_stride: plane.row_stride, row_stride: planes * plane.row_stride, ..plane }
