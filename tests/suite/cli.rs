@@ -127,5 +127,12 @@ fn a_full_disk_and_a_closed_pipe_end_cleanly() {
     );
     assert_eq!(std::fs::read_to_string(folder.path().join("out.json")).unwrap(), "earlier");
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    shell(r#""$0" batch "$1" -o ."#, 0);
+    let earlier = read_json(folder.path().join("sunrise.json"));
+    assert_mentions(
+        shell(r#"trap '' XFSZ; ulimit -f 4; "$0" batch "$1" -d 20 -o ."#, 1).stderr,
+        &["cannot write", "1 failed"],
+    );
+    assert_eq!(read_json(folder.path().join("sunrise.json")), earlier);
     assert_eq!(shell(r#""$0" project "$1" -d 100 -q | head -c 1"#, 0).stderr, "");
 }

@@ -141,11 +141,11 @@ impl Ledger {
 
     /// Removes what these inputs gave before under other names, and compacts the ledger. Outputs
     /// with another target's extension stay.
-    pub fn close(self, inputs: &HashSet<u64>, current: &HashSet<PathBuf>) -> Result {
+    pub fn close(self, inputs: &HashSet<u64>, standing: &HashSet<PathBuf>) -> Result {
         let mut lines = Vec::new();
         let entries = self.entries().0.clone();
         for entry in entries.values().filter(|entry| self.is_intact(entry)) {
-            if entry.extension == self.extension && inputs.contains(&entry.input) && !current.contains(&entry.output) {
+            if entry.extension == self.extension && inputs.contains(&entry.input) && !standing.contains(&entry.output) {
                 self.discard(&entry.output);
             } else {
                 lines.extend(entry.line());

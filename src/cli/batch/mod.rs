@@ -7,7 +7,7 @@ mod stack;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use shproj::{Projector, Target};
+use shproj::{Export, Projector, Target};
 
 use super::Console;
 use super::export::{check_options, sun_path};
@@ -50,6 +50,14 @@ pub struct Batch {
     stack: Option<PathBuf>,
 }
 
+enum Outcome {
+    Written,
+    /// As on a full disk. The earlier output stays, and the next run redoes it.
+    NotWritten,
+    /// The earlier output has been removed.
+    BadInput,
+}
+
 impl Batch {
     pub fn run(self, console: &Console) -> Result {
         check_options(self.to, Some(self.degree), &self.shaping)?;
@@ -62,7 +70,7 @@ impl Batch {
             return Err(Failure::Usage("`--stack` writes a numpy array, so its file must end in .npy".into()));
         }
         self.engine.start_threads()?;
-        let (jobs, mut failures) = jobs::find(&self);
+        let (jobs, failures) = jobs::find(&self);
         failures.iter().for_each(|failure| console.error(failure));
         if jobs.is_empty() {
             return Err(Failure::Failed("found no images; check the paths".into()));
@@ -92,27 +100,13 @@ impl Batch {
             }
         }
 
-        if !pending.is_empty() {
-            let projector = self.engine.projector()?;
-            let progress = console.progress("projecting", pending.len() as u64);
-            let (queue, results) = (Mutex::new(pending.into_iter()), Mutex::new((&mut done, &mut failures)));
-            let next = || queue.lock().ok()?.next();
-            // One file to a thread. A thread that runs out of files helps with the others' bands.
-            rayon::broadcast(|_| {
-                while let Some((job, stamp)) = next() {
-                    let outcome = self.project(job, stamp, &projector, &ledger, &console.above(&progress));
-                    let (done, failures) = &mut *results.lock().expect("no thread panics while it holds this");
-                    match outcome {
-                        Ok(()) => done.push((job, stamp)),
-                        Err(failure) => {
-                            console.above(&progress).error(&failure);
-                            self.outputs(job).for_each(|output| ledger.discard(&output));
-                            failures.push(failure);
-                        }
-                    }
-                    progress.advance(1);
-                }
-            });
+        let mut kept = Vec::new();
+        for (job, stamp, outcome) in self.work(pending, &ledger, console)? {
+            match outcome {
+                Outcome::Written => done.push((job, stamp)),
+                Outcome::NotWritten => kept.push(job),
+                Outcome::BadInput => {}
+            }
         }
         done.sort_by_key(|(job, _)| job.name.as_os_str());
         if let Some(path) = &self.stack {
@@ -121,15 +115,47 @@ impl Batch {
                 console.note("the stack holds the skies without their suns, which are with each file's own output");
             }
         }
-        let current = done.iter().flat_map(|(job, _)| self.outputs(job)).collect();
-        ledger.close(&inputs, &current)?;
+        let standing = done.iter().map(|(job, _)| *job).chain(kept).flat_map(|job| self.outputs(job)).collect();
+        ledger.close(&inputs, &standing)?;
 
-        let summary = format!("{} projected, {unchanged} unchanged, {} failed", done.len() - unchanged, failures.len());
-        if !failures.is_empty() {
+        let failed = failures.len() + jobs.len() - done.len();
+        let summary = format!("{} projected, {unchanged} unchanged, {failed} failed", done.len() - unchanged);
+        if failed > 0 {
             return Err(Failure::Failed(summary));
         }
         console.note(summary);
         Ok(())
+    }
+
+    /// One file to a thread. A thread that runs out of files helps with the others' bands.
+    fn work<'a>(
+        &self,
+        pending: Vec<(&'a Job, u64)>,
+        ledger: &Ledger,
+        console: &Console,
+    ) -> Result<Vec<(&'a Job, u64, Outcome)>> {
+        if pending.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (projector, progress) = (self.engine.projector()?, console.progress("projecting", pending.len() as u64));
+        let (queue, console) = (Mutex::new(pending.into_iter()), console.above(&progress));
+        let run = |(job, stamp): (&'a Job, u64)| {
+            let outcome = match self.project(job, &projector, ledger, &console) {
+                Ok(export) => self
+                    .write(job, stamp, export, ledger)
+                    .inspect_err(|failure| console.error(failure))
+                    .map_or(Outcome::NotWritten, |()| Outcome::Written),
+                Err(failure) => {
+                    console.error(&failure);
+                    self.outputs(job).for_each(|output| ledger.discard(&output));
+                    Outcome::BadInput
+                }
+            };
+            progress.advance(1);
+            (job, stamp, outcome)
+        };
+        let by_thread = rayon::broadcast(|_| Vec::from_iter(std::iter::from_fn(|| queue.lock().ok()?.next()).map(run)));
+        Ok(by_thread.into_iter().flatten().collect())
     }
 
     /// A job's file, and then its sun's if it has one, within the output folder.
@@ -140,7 +166,7 @@ impl Batch {
         [name.into()].into_iter().chain(sun)
     }
 
-    fn project(&self, job: &Job, stamp: u64, projector: &Projector, ledger: &Ledger, console: &Console) -> Result {
+    fn project(&self, job: &Job, projector: &Projector, ledger: &Ledger, console: &Console) -> Result<Export> {
         let opened = job.opened.lock().ok().and_then(|mut opened| opened.take());
         let environment = opened.map_or_else(|| self.input.open(&job.files), Ok)?;
         // Beside an image, a file of that name is more likely its licence or its metadata than an old output.
@@ -159,7 +185,10 @@ impl Batch {
             .shaping
             .project_quietly(projector, &environment, self.degree, console)
             .and_then(|(saved, _)| self.to.export(&self.shaping.apply(saved)?));
-        let export = export.map_err(|error| Failure::about(&job.files[0], &error))?;
+        export.map_err(|error| Failure::about(&job.files[0], &error))
+    }
+
+    fn write(&self, job: &Job, stamp: u64, export: Export, ledger: &Ledger) -> Result {
         let contents = [export.data].into_iter().chain(export.sun.map(String::into_bytes));
         self.outputs(job).zip(contents).try_for_each(|(output, data)| {
             ledger.write(&output, job.identity, stamp, |file| std::io::Write::write_all(file, &data))
