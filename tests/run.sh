@@ -4,6 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tests/debian.sh
 
+# Without this, Mesa prints a harmless error for each device on a machine with no desktop.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-$PWD/target}
+
 cargo build --locked
 if ! cargo run --locked --quiet -- adapters; then
   echo "No GPU adapter: installing Mesa's software Vulkan driver, which runs the shaders on the CPU."
