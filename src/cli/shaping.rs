@@ -3,6 +3,7 @@
 use shproj::{Axes, Backend, Environment, Kind, Projector, Quantity, Saved, Turn, Window};
 
 use super::Console;
+use super::export::name_of;
 use super::failure::{Failure, Result};
 use super::options::{describe_adapter, describe_input};
 
@@ -44,8 +45,7 @@ impl Shaping {
             self.project_quietly(projector, &console.watch("projecting", environment, passes), degree, console)?;
         let backend = match (backend, projector.gpu()) {
             (Backend::Gpu, Some(gpu)) => format!("gpu ({})", describe_adapter(&gpu.device().adapter_info())),
-            (Backend::Reference, _) => "reference".into(),
-            _ => "cpu".into(),
+            _ => name_of(backend),
         };
         console.note(format!(
             "{}, degree {degree}, on {backend}: {:.1?}",

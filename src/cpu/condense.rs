@@ -42,9 +42,7 @@ pub(super) fn region(grid: &Grid, region: &Region) -> Option<Piece> {
         dispatch!(Level::new(), simd => condense(simd, grid, region, &mut piece));
         piece
     } else {
-        let mut values = vec![0.0; image.height * 3 * image.width];
-        image.decode(&mut values, image.width);
-        Piece { face: *face, x: *x, y: *y, width: image.width, values }
+        Piece { face: *face, x: *x, y: *y, width: image.width, values: image.to_planes() }
     };
     crate::texels::Encoding::Float.is_finite(bytemuck::cast_slice(&piece.values)).then_some(piece)
 }
@@ -85,7 +83,7 @@ fn condense<S: Simd>(simd: S, grid: &Grid, region: &Region, piece: &mut Piece) {
             }
             let across = Across { axis: &grid.columns, strip, sums: &sums, first_sample: piece.x };
             match in_place {
-                Some(1 | 2) => across.add(simd, out, |column, _| column * image.texel_bytes() / 4),
+                Some(floats @ (1 | 2)) => across.add(simd, out, |column, _| column * floats),
                 Some(floats) => across.add(simd, out, |column, channel| column * floats + channel),
                 None => {
                     across.add(simd, out, |column, channel| (column / DECODED * 3 + channel) * pitch + column % DECODED)

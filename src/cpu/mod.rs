@@ -18,7 +18,7 @@ use crate::parallel::in_order;
 use crate::{Basis, Chart, Environment, Kind, Result, Sh};
 use samples::Samples;
 
-/// A band stays in the second-level cache, and is tall enough to repay combining its columns.
+/// A band is a few megabytes, and tall enough to repay combining its columns.
 const BAND: BandSize = BandSize { texels: 1 << 19, rows: 32, at_once: 24 };
 
 /// What projecting one chart to one degree needs, whatever its texels.

@@ -11,12 +11,17 @@ use crate::simd::prefetch;
 const AHEAD: usize = 4096;
 
 impl Image<'_> {
+    /// The texels as rows of f32, each with all its red, then its green, then its blue.
+    pub(crate) fn to_planes(&self) -> Vec<f32> {
+        let mut planes = vec![0.0; 3 * self.width * self.height];
+        self.decode(&mut planes, self.width);
+        planes
+    }
+
     /// A copy in f32.
     #[cfg(feature = "gpu")]
     pub(crate) fn to_floats(&self) -> Image<'static> {
-        let mut planes = vec![0.0; 3 * self.width * self.height];
-        self.decode(&mut planes, self.width);
-        Image::planar(bytemuck::cast_slice(&planes).to_vec(), [self.width, self.height], Encoding::Float, 3)
+        Image::planar(bytemuck::cast_slice(&self.to_planes()).to_vec(), [self.width, self.height], Encoding::Float, 3)
     }
 
     /// Writes channel c of row y to `planes[(3y + c) * pitch..]`.

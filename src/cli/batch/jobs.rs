@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-
 use std::sync::Mutex;
 
 use rayon::prelude::*;
@@ -38,7 +37,7 @@ fn append(name: &mut PathBuf, separator: &str, suffix: impl AsRef<OsStr>) {
     name.as_mut_os_string().extend([separator.as_ref(), suffix.as_ref()]);
 }
 
-/// The jobs in a fixed order, and the paths that could not be searched or named.
+/// The jobs in a fixed order, and the paths that could not be searched.
 pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
     let (mut failures, mut seen) = (Vec::new(), HashSet::new());
     // The files of each folder, by the given folder and the path from there.
@@ -89,13 +88,13 @@ pub fn find(batch: &Batch) -> (Vec<Job>, Vec<Failure>) {
                 cubes = vec![None];
             }
             let (root, digits) = (&root, (cubes.len() - 1).to_string().len());
+            let identity = digest((group.files[0].canonicalize().ok(), depth));
             cubes.into_iter().enumerate().map(move |(cube, opened)| {
                 let mut name = name.clone();
                 if opened.is_some() {
                     append(&mut name, "_", format!("{cube:0digits$}"));
                 }
                 let extension = group.files[0].extension().unwrap_or_default().into();
-                let identity = digest((group.files[0].canonicalize().ok(), depth));
                 Job {
                     files: group.files.clone(),
                     identity,
