@@ -1,233 +1,14 @@
 """Times shproj beside its peers and prints Markdown tables. `run.sh` starts it."""
 
-import json
 import re
-import subprocess
 import sys
-import time
-from collections.abc import Callable
-from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 
 import methods
-import numpy as np
-import scenes
-from methods import Timed, error
-from scenes import Array
-
-SHPROJ, SPEED, FOLDER = sys.argv[1], sys.argv[2], Path(sys.argv[3])
-# cmgen mirrors x, which negates these coefficients.
-CMGEN_SIGNS = np.array([1, 1, 1, -1, -1, 1, 1, -1, 1])[:, None]
-
-
-def best_of(runs: int, work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(runs))
-
-
-def output(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
-
-
-def table(*columns: str) -> None:
-    print(f"\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
-
-
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def checked(result: Array, answer: Array, degree: int) -> str:
-    found = error(result, answer)
-    if not found <= (1e-5 if degree <= 32 else 1e-4):
-        sys.exit(f"shproj's answer is wrong: the error is {found:.1e}")
-    return f"{found:.0e}"
-
-
-def in_memory(job: str, images: Array, degree: int) -> None:
-    height, width = images.shape[-3:-1]
-    peers: dict[str, list[Timed]]
-    if width == height:
-        answer, peers = methods.cube_answer(images, degree), {"numpy": methods.numpy_cube(images, degree)}
-    else:
-        answer = methods.panorama_answer(images, degree)
-        peers = {"numpy": methods.numpy_panorama(images, degree), "ducc0": methods.ducc0_panorama(images, degree)}
-    forms = [(best_of(7, form), name, form) for name, forms in peers.items() for form in forms]
-    theirs, name, form = min(forms, key=lambda timed: timed[0])
-    their_error = error(form() if width == height else methods.to_native(form(), degree), answer)
-
-    images.tofile(FOLDER / "texels.raw")
-    time.sleep(0.5)  # OpenBLAS's threads spin for a while after their last job.
-    seconds, *rows = output(SPEED, "memory", FOLDER / "texels.raw", width, height, degree).splitlines()
-    ours, our_error = float(seconds), checked(np.loadtxt(rows), answer, degree)
-    row(
-        job,
-        degree,
-        f"{ours * 1e3:.2f}",
-        our_error,
-        name,
-        f"{theirs * 1e3:.1f}",
-        f"{their_error:.0e}",
-        f"{theirs / ours:.1f}",
-    )
-
-
-def memory() -> None:
-    table("In memory, f32", "Degree", "shproj ms", "Error", "Peer", "Peer ms", "Peer's error", "Times faster")
-    in_memory("cube of 1024²", scenes.faces(1024), 2)
-    for degree in (8, 16):
-        in_memory("cube of 512²", scenes.faces(512), degree)
-    for degree in (2, 8, 16, 64, 128):
-        in_memory("panorama of 4096x2048", scenes.photo(4096, 2048), degree)
-    in_memory("1000 cubes of 32²", scenes.faces(32, 6000), 2)
-
-
-def made(name: str, image: Callable[[], Array], compression: str = "zip") -> Path:
-    if not (FOLDER / name).exists():
-        scenes.write(FOLDER / name, image(), compression)
-    return FOLDER / name
-
-
-def large_hdr() -> Path:
-    return made("8k.hdr", partial(scenes.photo, 8192, 4096))
-
-
-def process(runs: int, *command: object) -> tuple[float, str, str]:
-    """A whole process's best time, its peak memory in MiB, and what it printed."""
-    printed = output("/usr/bin/time", "-f", "%M", "-o", FOLDER / "peak", *command)
-    return best_of(runs, lambda: output(*command)), f"{int((FOLDER / 'peak').read_text()) / 1024:.0f}", printed
-
-
-def answer_of(image: Array, degree: int) -> Array:
-    if image.shape[1] == 2 * image.shape[0]:
-        return methods.panorama_answer(image, degree)
-    return methods.cube_answer(scenes.faces_of_cross(image), degree)
-
-
-def coefficients(saved: str) -> Array:
-    return np.array(json.loads(saved)["coefficients"])
-
-
-def project(path: Path, degree: int, answer: Array, runs: int = 10) -> tuple[float, str, str]:
-    """Our time, peak memory and error."""
-    seconds, peak, printed = process(runs, SHPROJ, "project", path, "-d", degree)
-    return seconds, peak, checked(coefficients(printed), answer, degree)
-
-
-def files() -> None:
-    table("Whole process, degree 2", "shproj ms", "MiB", "Error", "cmgen ms", "MiB", "Error", "Times faster")
-    panorama = partial(scenes.photo, 8192, 4096)
-    for job, path in [
-        ("8192x4096 `.hdr`", large_hdr()),
-        ("cross of 2048² `.hdr`", made("cross.hdr", partial(scenes.cross, 2048))),
-        ("8192x4096 half ZIP `.exr`", made("zip.exr", panorama)),
-        ("8192x4096 half PIZ `.exr`", made("piz.exr", panorama, "piz")),
-        ("cross of 64² `.hdr`", made("small.hdr", partial(scenes.cross, 64))),
-    ]:
-        answer = answer_of(scenes.read(path), 2)
-        ours, our_peak, our_error = project(path, 2, answer)
-        theirs, peak, printed = process(3, "cmgen", "--sh=3", "--sh-window=no", path)
-        result = CMGEN_SIGNS * np.loadtxt(re.findall(r"^\((.*)\);", printed, re.MULTILINE), delimiter=",")
-        row(
-            job,
-            f"{ours * 1e3:.1f}",
-            our_peak,
-            our_error,
-            f"{theirs * 1e3:.0f}",
-            peak,
-            f"{error(result, answer):.0e}",
-            f"{theirs / ours:.1f}",
-        )
-
-
-def scaling() -> None:
-    table("Whole process, `.hdr`", "Degree", "ms", "MiB", "Error")
-    for degree in (2, 16, 128):
-        seconds, peak, found = project(large_hdr(), degree, answer_of(scenes.read(large_hdr()), degree), runs=20)
-        row("8192x4096", degree, f"{seconds * 1e3:.1f}", peak, found)
-
-    strip, huge = made("strip.hdr", partial(scenes.photo, 32768, 64)), FOLDER / "32k.hdr"
-    if not huge.exists():
-        scenes.repeat_rows(strip, huge, 256)
-    # Up to degree 2 a row matters only through its first Fourier terms, so 8 columns can stand for it.
-    _, phi, _ = methods.rings(32768, 1)
-    offsets = phi - methods.rings(8, 1)[1][:, None]
-    narrow = (1 + 2 * np.cos(offsets) + 2 * np.cos(2 * offsets)) / 32768 @ scenes.read(strip)
-    seconds, peak, found = project(huge, 2, methods.panorama_answer(np.tile(narrow, (256, 1, 1)), 2), runs=2)
-    row("32768x16384", 2, f"{seconds * 1e3:.0f}", peak, found)
-
-
-def formats() -> None:
-    table("Whole process, degree 3", "Floor ms", "1 thread ms", "Over the floor", "All threads ms", "MiB")
-    panorama, halves = partial(scenes.photo, 10000, 5000), cache(lambda: scenes.rgba16f(scenes.faces(2048)))
-    jobs = [
-        (f"10000x5000 `{name}`", made(name, panorama, compression))
-        for name, compression in [
-            ("sky.hdr", "zip"),
-            ("sky.pfm", "none"),
-            *((f"{compression}-50m.exr", compression) for compression in ("none", "zips", "zip", "piz", "dwab")),
-            ("sky.png", "zip"),
-            ("sky.jpg", "jpeg:90"),
-            ("sky.tif", "zip"),
-        ]
-    ]
-    textures: dict[str, Callable[[], bytes]] = {
-        "rgba16f.dds": lambda: scenes.dds(2048, 10, halves()),
-        "rgba16f.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=False),
-        "rgba16f-zstd.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=True),
-        "bc6h.dds": lambda: scenes.dds(2048, 95, scenes.random_blocks(2048, 31, 3)),
-        "bc7.dds": lambda: scenes.dds(2048, 99, scenes.random_blocks(2048, 127, 64)),
-    }
-    for name, contents in textures.items():
-        if not (FOLDER / name).exists():
-            (FOLDER / name).write_bytes(contents())
-        jobs.append((f"6x2048² `{name}`", FOLDER / name))
-    for job, path in jobs:
-        command, floor = (SHPROJ, "project", path, "-d", 3), float(output(SPEED, "floor", path))
-        alone, (together, peak, printed) = process(3, *command, "--threads", 1)[0], process(3, *command)
-        checked(coefficients(printed), coefficients(output(*command, "--backend", "reference")), 3)
-        row(job, f"{floor * 1e3:.0f}", f"{alone * 1e3:.0f}", f"{alone / floor:.2f}", f"{together * 1e3:.0f}", peak)
-
-
-def commands() -> None:
-    table("Whole process", "1024x512 `.hdr` ms", "8192x4096 `.hdr` ms", "MiB")
-    small, picture = made("1k.hdr", partial(scenes.photo, 1024, 512)), ("-o", FOLDER / "picture.png")
-    for words in [
-        "project",
-        "project --split-sun",
-        "project -d 12 --dering --rotate y:30",
-        "analyze",
-        "render",
-        "render --view panorama -d 64 --size 2048",
-        "render --view cross -d 64 --size 2048",
-        "render --view cube",
-    ]:
-        command = (SHPROJ, *words.split(), *(picture if words.startswith("render") else ()))
-        (first, _, _), (second, peak, _) = process(10, *command, small), process(10, *command, large_hdr())
-        row(f"`{words}`", f"{first * 1e3:.1f}", f"{second * 1e3:.0f}", peak)
-
-
-def batch() -> None:
-    table("`batch` of 1024x512 `.hdr`", "s", "MiB", "Unchanged s", "cmgen on each s", "Times faster")
-    sources = [made(f"1k-{seed}.hdr", partial(scenes.photo, 1024, 512, seed)) for seed in range(200)]
-    for count in (200, 2000):
-        inputs, outputs = FOLDER / f"batch-{count}", FOLDER / f"batch-{count}-out"
-        if not inputs.exists():
-            inputs.mkdir()
-            for i in range(count):
-                (inputs / f"sky{i}.hdr").hardlink_to(sources[i % 200])
-        command = (SHPROJ, "batch", inputs, "-o", outputs)
-        (seconds, peak, _), again = process(3, *command, "--force"), process(3, *command)[0]
-        checked(coefficients((outputs / "sky7.json").read_text()), answer_of(scenes.read(sources[7]), 2), 2)
-        peer = ["", ""]
-        if count == len(sources):
-            theirs = best_of(1, lambda: [output("cmgen", "--sh=3", source) for source in sources])
-            peer = [f"{theirs:.1f}", f"{theirs / seconds:.0f}"]
-        row(f"{count} files", f"{seconds:.2f}", peak, f"{again:.3f}", *peer)
+from arrays import memory, reconstruction
+from harness import SPEED, output
+from processes import batch, commands, files, formats, large_hdr, openexr, scaling, views
 
 
 def survey() -> None:
@@ -236,9 +17,10 @@ def survey() -> None:
 
 def main() -> None:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1]
-    print(*processor, f"{methods.THREADS} threads", f"numpy {np.__version__}", sep=", ")
+    peers = [f"{name} {version(name)}" for name in ("numpy", "ducc0", "pyshtools", "OpenEXR")]
+    print(*processor, f"{methods.THREADS} threads", *peers, sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
-    for section in (memory, files, scaling, formats, commands, batch, survey):
+    for section in (memory, reconstruction, files, openexr, batch, scaling, formats, commands, views, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Times shproj beside numpy, ducc0 and cmgen, and installs them first.
+# Times shproj beside numpy, ducc0, pyshtools, OpenEXR and cmgen, and installs them first.
 # Usage: run.sh [THREADS [SECTION...]]. Inputs are kept in target/peers, and take about 5 GB.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tests/debian.sh
 
 { command -v cmgen && [ -x /usr/bin/time ]; } >/dev/null || install_packages libfilament-tools time
-python_tools target/peers/venv numpy ducc0 OpenImageIO zstandard
+python_tools target/peers/venv numpy ducc0 pyshtools OpenEXR OpenImageIO zstandard
 cargo build --locked --release
 speed=$(cargo bench --locked --no-run 2>&1 | sed -n 's/.*Executable .*(\(.*speed-.*\))/\1/p')
 

@@ -43,11 +43,11 @@ def faces_of_cross(image: Array) -> Array:
     return np.stack([image[y * size :, x * size :][:size, :size] for x, y in CROSS_CELLS])
 
 
-def write(path: Path, image: Array, compression: str = "zip") -> None:
+def write(path: Path, image: Array, compression: str = "zip", kind: str | None = None) -> None:
     if path.suffix == ".pfm":
         path.write_bytes(b"PF\n%d %d\n-1\n" % image.shape[1::-1] + image[::-1].tobytes())
         return
-    kind = {".exr": "half", ".png": "uint8", ".jpg": "uint8"}.get(path.suffix, "float")
+    kind = kind or {".exr": "half", ".png": "uint8", ".jpg": "uint8"}.get(path.suffix, "float")
     buffer = oiio.ImageBuf(image / 4 if kind == "uint8" else image)
     buffer.specmod().attribute("compression", compression)
     if not buffer.write(str(path), kind):

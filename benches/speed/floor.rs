@@ -30,7 +30,7 @@ fn decode(path: &str) -> Result {
         (0..decoder.strip_count()?).try_for_each(|strip| decoder.read_chunk(strip).map(drop))?;
     } else if path.ends_with("zstd.ktx2") {
         file.seek(SeekFrom::Start((ktx2::Header::LENGTH + ktx2::LevelIndex::LENGTH) as u64))?;
-        drain(ruzstd::decoding::StreamingDecoder::new(file)?)?;
+        drain(zrip_decode::streaming::FrameDecoder::with_limit(file, usize::MAX))?;
     } else if path.ends_with(".dds") && path.contains("/bc") {
         let decoder = dds::Decoder::new(&mut file)?;
         let (format, side) = (decoder.format(), decoder.main_size().width);

@@ -22,7 +22,10 @@ fn main() {
     let arguments: Vec<_> =
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
-        ["memory", ..] => memory::run(&arguments[1..]),
+        ["project", input, output, width, height, degree] => {
+            memory::project(input, output, [width, height, degree]);
+        }
+        ["reconstruct", input, output, size] => memory::reconstruct(input, output, size),
         ["floor", path] => floor::run(path),
         ["start"] => host::start(),
         ["survey"] => survey::run(),

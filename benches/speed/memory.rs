@@ -1,15 +1,17 @@
-//! `speed memory FILE WIDTH HEIGHT DEGREE`: the library's side of `benches/peers`.
-//!
-//! The file holds raw f32 RGB images: a panorama or, if they are square, the faces of cubes. This
-//! prints the CPU backend's best time in seconds, and then every coefficient, one to a line.
+//! The library's side of `benches/peers`. Each job reads one raw file, writes its result to
+//! another as rows of f64 RGB, and prints its best time in seconds.
 
-use shproj::{Backend, Channels, Environment, Image, Projector};
+use shproj::{Backend, Channels, Chart, Environment, Image, Projector, Quantity, Sh};
 
-use crate::rig::{best_of, seconds};
+use crate::rig::{best_of, read_through, seconds};
 
-pub fn run(arguments: &[String]) {
-    let texels: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(&arguments[0]).unwrap());
-    let [width, height, degree] = [1, 2, 3].map(|i| arguments[i].parse().unwrap());
+const RUNS: usize = 30;
+
+/// `speed project IN OUT WIDTH HEIGHT DEGREE`, on the CPU. The input holds f32 RGB images: a
+/// panorama or, if they are square, the faces of cubes. It also prints the time to only read them.
+pub fn project(input: &str, output: &str, sizes: [&str; 3]) {
+    let texels: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(input).unwrap());
+    let [width, height, degree] = sizes.map(|size| size.parse().unwrap());
     let images = texels
         .chunks(3 * width * height)
         .map(|image| Image::new(image, width, height, Channels::Rgb).unwrap());
@@ -19,10 +21,23 @@ pub fn run(arguments: &[String]) {
     } else {
         vec![Environment::panorama(images[0].clone()).unwrap()]
     };
-    let (projector, mut results) = (Projector::new(Backend::Cpu).unwrap(), Vec::new());
-    let time = best_of(20, || {
-        seconds(|| results = projector.project_batch(&environments, degree).unwrap())
-    });
-    let rows = results.into_iter().flat_map(|sh| sh.unwrap().coefficients().to_vec());
-    print!("{time}\n{}", rows.map(|[r, g, b]| format!("{r} {g} {b}\n")).collect::<String>());
+    let projector = Projector::new(Backend::Cpu).unwrap();
+    let work = || projector.project_batch(&environments, degree).unwrap();
+    let reading = best_of(RUNS, || seconds(|| read_through(&texels)));
+    println!("{} {reading}", best_of(RUNS, || seconds(work)));
+    write(output, work().into_iter().flat_map(|sh| sh.unwrap().coefficients().to_vec()));
+}
+
+/// `speed reconstruct IN OUT SIZE`, to a cube. The input holds coefficients.
+pub fn reconstruct(input: &str, output: &str, size: &str) {
+    let rows: Vec<[f64; 3]> = bytemuck::pod_collect_to_vec(&std::fs::read(input).unwrap());
+    let sh = Sh::new(&rows, Quantity::Radiance).unwrap();
+    let chart = Chart::cube(size.parse().unwrap()).unwrap();
+    println!("{}", best_of(RUNS, || seconds(|| sh.reconstruct(chart))));
+    let cube = sh.reconstruct(chart);
+    write(output, (0..6).flat_map(|face| cube.face(face)).map(|texel| texel.map(f64::from)));
+}
+
+fn write(path: &str, rows: impl Iterator<Item = [f64; 3]>) {
+    std::fs::write(path, bytemuck::cast_slice(&rows.collect::<Vec<_>>())).unwrap();
 }

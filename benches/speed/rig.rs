@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use rayon::prelude::*;
 use shproj::wgpu::{self, BufferUsages, Features};
 
 use crate::cubes::Cubes;
@@ -155,4 +156,10 @@ impl Rig {
         self.submit(encoder);
         bytemuck::pod_collect_to_vec(&mapped.get_mapped_range(..).unwrap())
     }
+}
+
+/// Reads every number on every thread, and does nearly nothing with them.
+pub fn read_through(texels: &[f32]) -> Option<u32> {
+    let combine = |part: &[f32]| part.iter().fold(0, |bits, value| bits ^ value.to_bits());
+    texels.par_chunks(1 << 18).map(combine).max()
 }

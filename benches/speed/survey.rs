@@ -2,12 +2,11 @@
 
 use std::hint::black_box;
 
-use rayon::prelude::*;
 use shproj::glam::{DQuat, DVec3};
 use shproj::{Backend, Channels, Chart, Environment, Image, Projector, Quantity, Rotation, Sh};
 
 use crate::cubes::check;
-use crate::rig::{best_of, seconds};
+use crate::rig::{best_of, read_through, seconds};
 
 const DEGREES: [usize; 6] = [0, 3, 5, 12, 40, 100];
 
@@ -36,12 +35,7 @@ pub fn run() {
         )
         .unwrap();
         let answer = [reference.project(&environment, 3).unwrap()];
-        let read = time(|| {
-            texels
-                .par_chunks(1 << 18)
-                .map(|part| part.iter().fold(0, |bits, v| bits ^ v.to_bits()))
-                .max()
-        });
+        let read = time(|| read_through(&texels));
         print!("| {name} | {:.3} |", read * 1e3);
         for degree in DEGREES {
             check(&[auto.project(&environment, degree).unwrap()], &answer, 1e-5);

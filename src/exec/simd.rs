@@ -31,7 +31,6 @@ fn narrowed(best: Level, name: &str) -> Option<Level> {
 }
 
 /// The numbers in a vector of f32.
-#[cfg(any(test, feature = "gpu"))]
 pub(crate) fn lanes() -> usize {
     fn of<S: Simd>(_: S) -> usize {
         S::f32s::LEN

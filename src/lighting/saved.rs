@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::sun::Sun;
 use crate::error::Result;
@@ -166,7 +166,19 @@ impl Lighting {
     /// What such a surface shows if it has this unit normal.
     pub fn at(&self, normal: impl Into<DVec3>) -> DVec3 {
         let normal = normal.into();
-        let sunlight = self.sun.map_or(DVec3::ZERO, |sun| sun.irradiance_at(normal) / PI);
-        self.diffuse.at(normal) + sunlight
+        self.diffuse.at(normal) + self.sunlight(normal)
+    }
+
+    /// The same for many unit normals: see [`Sh::at_each`].
+    pub fn at_each(&self, normals: &[impl Into<DVec3> + Copy + Sync]) -> Vec<Vec3> {
+        let mut values = self.diffuse.at_each(normals);
+        for (value, &normal) in values.iter_mut().zip(normals) {
+            *value += self.sunlight(normal.into()).as_vec3();
+        }
+        values
+    }
+
+    fn sunlight(&self, normal: DVec3) -> DVec3 {
+        self.sun.map_or(DVec3::ZERO, |sun| sun.irradiance_at(normal) / PI)
     }
 }

@@ -1,13 +1,13 @@
-//! Radiance from samples, functions and simple lights.
+//! Radiance from functions and simple lights.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::TAU;
 
 use glam::DVec3;
 
 use super::Sh;
 use crate::error::Result;
 use crate::error::invalid::Invalid;
-use crate::sphere::basis::{Basis, check_degree, count, index, unit};
+use crate::sphere::basis::{Basis, check_degree, count, index};
 use crate::sphere::quadrature::gauss_legendre;
 
 impl Sh {
@@ -32,42 +32,6 @@ impl Sh {
         degree: usize,
     ) -> Result<Sh> {
         Self::from_weighted_samples([(towards, irradiance, 1.0)], degree)
-    }
-
-    /// From (direction, colour) samples spread uniformly over the sphere: 4π/N Σ basis x colour.
-    pub fn from_samples(
-        samples: impl IntoIterator<Item = (impl Into<DVec3>, impl Into<DVec3>)>,
-        degree: usize,
-    ) -> Result<Sh> {
-        let mut count = 0_u64;
-        let weighted = samples
-            .into_iter()
-            .map(|(direction, colour)| (direction, colour, 4.0 * PI))
-            .inspect(|_| count += 1);
-        let sum = Self::from_weighted_samples(weighted, degree)?;
-        if count == 0 {
-            return Err(Invalid::NoSamples.into());
-        }
-        sum.scaled((count as f64).recip())
-    }
-
-    /// From (direction, colour, solid angle) samples: Σ basis x colour x solid angle.
-    ///
-    /// Directions may have any length but zero. For importance sampling the weight is 1/(N pdf).
-    pub fn from_weighted_samples(
-        samples: impl IntoIterator<Item = (impl Into<DVec3>, impl Into<DVec3>, impl Into<f64>)>,
-        degree: usize,
-    ) -> Result<Sh> {
-        check_degree(degree)?;
-        let (basis, mut sums) = (Basis::shared(degree), vec![DVec3::ZERO; count(degree)]);
-        for (i, (direction, colour, weight)) in samples.into_iter().enumerate() {
-            let (direction, light) = (unit(direction.into()), colour.into() * weight.into());
-            if !direction.is_finite() || !light.is_finite() {
-                return Err(Invalid::Sample(i).into());
-            }
-            basis.for_each(direction, |i, y| sums[i] += light * y);
-        }
-        Self::from_sums(sums)
     }
 
     /// From a function of the unit direction, which is called about 2 (degree + 64)² times.

@@ -9,6 +9,8 @@ pub(crate) mod precision;
 pub(crate) mod quantity;
 mod reconstruct;
 pub(crate) mod rotation;
+mod sampler;
+mod samples;
 pub(crate) mod window;
 
 use std::ops::Range;

@@ -1,18 +1,61 @@
 //! Coefficients back to texels.
 
+use bytemuck::Zeroable;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::Sh;
+use super::sampler::Sampler;
 use crate::error::Result;
 use crate::exec::cancel::{Cancel, Cancelled};
-use crate::sphere::basis::{index, parity};
+use crate::sphere::basis::index;
 use crate::sphere::chart::{Chart, Kind, ROWS_TO_NATIVE, azimuth, centre, depression};
-use crate::sphere::fold::{Fold, OCTANTS};
+use crate::sphere::fold::{Fold, Octet, Patch};
 use crate::sphere::raster::Raster;
 
-/// Folded texels whose values are made side by side before they are put in place.
-const PLACES_AT_ONCE: usize = 1 << 14;
+/// The fewest folded texels that are worth another thread.
+const LEAST_TASK: usize = 2048;
+/// Up to this degree, a panorama's Fourier series are short enough to sum at every texel.
+const FASTER_BY_ROWS: usize = 5;
+
+/// The rows of texels, at most four, that are the mirror images of one folded row.
+struct MirroredRows<'a> {
+    patch: &'a Patch,
+    number: usize,
+    /// Each with its face and its y.
+    rows: Vec<([usize; 2], &'a mut [[f32; 3]])>,
+}
+
+impl<'a> MirroredRows<'a> {
+    /// Shares out the rows of `texels`, so that threads can fill them side by side.
+    fn all(fold: &'a Fold, chart: Chart, texels: &'a mut [[f32; 3]]) -> Vec<Self> {
+        let mut unshared: Vec<_> = texels.chunks_mut(chart.width()).map(Some).collect();
+        let mut all = Vec::new();
+        for patch in &fold.patches {
+            for number in 0..fold.rows.len() {
+                let places =
+                    patch.mirrors.iter().map(|mirror| [mirror.face, mirror.at([0, number])[1]]);
+                let take = |[face, y]: [usize; 2]| {
+                    Some(([face, y], unshared[face * chart.height() + y].take()?))
+                };
+                all.push(Self { patch, number, rows: places.filter_map(take).collect() });
+            }
+        }
+        all
+    }
+
+    fn fill(&mut self, values: &[Octet]) {
+        for (place, row) in &mut self.rows {
+            for (octant, mirror) in self.patch.mirrors.iter().enumerate() {
+                if [mirror.face, mirror.at([0, self.number])[1]] == *place {
+                    for (column, value) in values.iter().enumerate() {
+                        row[mirror.at([column, 0])[0]] = value.colour(octant);
+                    }
+                }
+            }
+        }
+    }
+}
 
 impl Sh {
     /// The function's value at the centre of every texel of `chart`. Ringing may leave some
@@ -24,58 +67,38 @@ impl Sh {
     /// As [`reconstruct`](Self::reconstruct), but `cancel` can stop it.
     pub fn reconstruct_until(&self, chart: Chart, cancel: &Cancel) -> Result<Raster> {
         let mut texels = vec![[0.0; 3]; chart.texels() as usize];
-        match chart.kind() {
-            Kind::Cube => self.fill_cube(chart, &mut texels, cancel)?,
-            Kind::Panorama => self.fill_panorama(chart, &mut texels, cancel)?,
+        // An odd number of columns does not fold.
+        let suits_rows = self.degree() <= FASTER_BY_ROWS || chart.width() % 2 == 1;
+        if chart.kind() == Kind::Panorama && suits_rows {
+            self.fill_panorama(chart, &mut texels, cancel)?;
+        } else {
+            self.fill_folded(chart, &mut texels, cancel)?;
         }
         Ok(Raster { chart, texels })
     }
 
-    /// One evaluation of the basis, split by parity, gives eight mirrored texels.
-    fn fill_cube(
+    /// Each direction in the first octant gives eight mirrored texels.
+    fn fill_folded(
         &self,
         chart: Chart,
         texels: &mut [[f32; 3]],
         cancel: &Cancel,
     ) -> Result<(), Cancelled> {
         let fold = Fold::of_texels(chart);
-        let orders = |l: usize| (-(l as isize)..=l as isize).map(move |m| parity(l, m));
-        let parities: Vec<_> = (0..=self.degree()).flat_map(orders).collect();
-        let columns = fold.columns.len();
-        let places: Vec<_> =
-            (0..fold.rows.len() * columns).map(|k| [k % columns, k / columns]).collect();
-        for patch in &fold.patches {
-            for part in places.chunks(PLACES_AT_ONCE) {
-                cancel.check()?;
-                let direction = |&[i, j]: &[usize; 2]| {
-                    patch.axes
-                        * DVec3::new(fold.columns[i].position[0], fold.rows[j].position[0], 1.0)
-                };
-                let values: Vec<_> = part
-                    .par_iter()
-                    .map(|place| self.mirrored(direction(place), &parities))
-                    .collect();
-                for (&place, values) in part.iter().zip(values) {
-                    for (mirror, value) in patch.mirrors.iter().zip(values) {
-                        let [x, y] = mirror.at(place);
-                        texels[(mirror.face * chart.height() + y) * chart.width() + x] = value;
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The values at a direction's mirror images. `parities` has each basis function's.
-    fn mirrored(&self, direction: DVec3, parities: &[usize]) -> [[f32; 3]; OCTANTS] {
-        let mut sums = [DVec3::ZERO; OCTANTS];
-        self.basis().for_each(direction.normalize(), |i, y| {
-            sums[parities[i] % OCTANTS] += self.coefficients[i] * y
-        });
-        std::array::from_fn(|octant| {
-            // The sum changes sign for each axis that is both mirrored and odd.
-            let sign = |parity: usize| 1.0 - 2.0 * f64::from((octant & parity).count_ones() % 2);
-            (0..OCTANTS).map(|parity| sums[parity] * sign(parity)).sum::<DVec3>().as_vec3().into()
+        let sampler = Sampler::new(self, fold.size().iter().product());
+        let scratch = || (Vec::new(), vec![Octet::zeroed(); fold.columns.len()]);
+        let tasks = MirroredRows::all(&fold, chart, texels)
+            .into_par_iter()
+            .with_min_len(LEAST_TASK / fold.columns.len());
+        tasks.try_for_each_init(scratch, |(directions, values), mut rows| {
+            cancel.check()?;
+            let row = &fold.rows[rows.number];
+            directions.clear();
+            directions
+                .extend(fold.columns.iter().map(|column| fold.direction(rows.patch, column, row)));
+            sampler.mirrored(directions, values);
+            rows.fill(values);
+            Ok(())
         })
     }
 

@@ -4,12 +4,80 @@
 //! axis. So a coefficient needs only the octant where x, y, z ≥ 0, and there the one signed sum of
 //! the eight that matches its [`parity`](super::basis::parity).
 
+use std::ops::{Add, Sub};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::{DMat3, DVec3};
 
 use super::chart::{Chart, Kind, azimuth, centre, depression};
+use crate::exec::simd::level;
 
 /// Octant o has x < 0 if bit 0 is set, y < 0 for bit 1 and z < 0 for bit 2.
 pub(crate) const OCTANTS: usize = 8;
+
+pub(crate) fn octant_of(direction: DVec3) -> usize {
+    direction.is_negative_bitmask() as usize
+}
+
+/// Turns a value for each octant into the signed sum for each parity, which changes sign for each
+/// axis that is both mirrored and odd. It is its own transpose, so it also goes the other way.
+#[inline(always)]
+pub(crate) fn sum_with_signs<T: Copy + Add<Output = T> + Sub<Output = T>>(
+    values: &mut [T; OCTANTS],
+) {
+    for bit in [1, 2, 4] {
+        for even in 0..OCTANTS {
+            if even & bit == 0 {
+                let (a, b) = (values[even], values[even + bit]);
+                (values[even], values[even + bit]) = (a + b, a - b);
+            }
+        }
+    }
+}
+
+/// A colour for each octant or for each parity: eight reds, eight greens and eight blues.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Octet(pub [[f32; OCTANTS]; 3]);
+
+impl Octet {
+    #[inline(always)]
+    pub fn colour(&self, octant: usize) -> [f32; 3] {
+        [self.0[0][octant], self.0[1][octant], self.0[2][octant]]
+    }
+
+    #[inline(always)]
+    pub fn set_colour(&mut self, octant: usize, colour: [f32; 3]) {
+        [self.0[0][octant], self.0[1][octant], self.0[2][octant]] = colour;
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> [f32x8<S>; 3] {
+        let [red, green, blue] = &self.0;
+        [
+            f32x8::from_slice(simd, red),
+            f32x8::from_slice(simd, green),
+            f32x8::from_slice(simd, blue),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, channels: [f32x8<S>; 3]) {
+        for (own, channel) in self.0.iter_mut().zip(channels) {
+            channel.store_slice(own);
+        }
+    }
+}
+
+/// [`sum_with_signs`] for each channel of each.
+pub(crate) fn mix_mirrors(octets: &mut [Octet]) {
+    dispatch!(level(), _ => {
+        for channel in bytemuck::cast_slice_mut::<_, [f32; OCTANTS]>(octets) {
+            sum_with_signs(channel);
+        }
+    });
+}
 
 /// The face size from which the series for a texel's solid angle is within 1e-7.
 pub(crate) const SERIES_FROM: usize = 64;
@@ -130,9 +198,30 @@ impl Fold {
     }
 
     /// The columns and rows of each patch, and the number of patches.
-    #[cfg(feature = "gpu")]
     pub fn size(&self) -> [usize; 3] {
         [self.columns.len(), self.rows.len(), self.patches.len()]
+    }
+
+    /// The direction of a patch's column and row, of a length from 1 to √3.
+    #[inline(always)]
+    pub fn direction(&self, patch: &Patch, column: &Node, row: &Node) -> DVec3 {
+        match self.chart.kind() {
+            Kind::Cube => patch.axes * DVec3::new(column.position[0], row.position[0], 1.0),
+            Kind::Panorama => {
+                let ([east, north], [up, out]) = (column.position, row.position);
+                DVec3::new(out * east, up, out * north)
+            }
+        }
+    }
+
+    /// What a sample at this column and row is to be multiplied by.
+    #[inline(always)]
+    pub fn solid_angle(&self, column: &Node, row: &Node) -> f64 {
+        let measure = column.weight * row.weight;
+        match self.chart.kind() {
+            Kind::Cube => measure * self.density(column.position[0], row.position[0]),
+            Kind::Panorama => measure,
+        }
     }
 
     /// A cube texel's solid angle over its area, at (s, t). `shaders/fold.wgsl` has the series too.

@@ -5,5 +5,7 @@ pub(crate) mod chart;
 pub(crate) mod colour;
 pub(crate) mod fold;
 pub(crate) mod layout;
+pub(crate) mod legendre;
 pub(crate) mod quadrature;
 pub(crate) mod raster;
+pub(crate) mod rings;

@@ -1,6 +1,6 @@
 //! A whole sphere of texels in memory: a reconstruction, or an environment made small.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use super::chart::{Chart, Kind};
 use super::layout::Layout;
@@ -39,6 +39,11 @@ impl Raster {
     /// The colour towards `direction`, interpolated linearly within a face.
     pub fn at(&self, direction: impl Into<DVec3>) -> Vec3 {
         let (face, position) = self.chart.locate(direction.into());
+        self.on_face(face, position)
+    }
+
+    /// The same at a position on a face, from -1 to 1 each way.
+    pub(crate) fn on_face(&self, face: usize, position: DVec2) -> Vec3 {
         let neighbours = |at: f64, texels: usize| {
             let at = ((at + 1.0) / 2.0 * texels as f64 - 0.5).clamp(0.0, (texels - 1) as f64);
             (at as usize, at.ceil() as usize, at.fract() as f32)

@@ -175,8 +175,7 @@ fn the_bytes_do_not_depend_on_the_threads() {
         let scene = Scene::noisy(chart, 5);
         for projector in all_backends() {
             let on = |threads| {
-                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-                pool.install(|| projector.project(&scene.environment(), degree).unwrap())
+                on_threads(threads, || projector.project(&scene.environment(), degree).unwrap())
             };
             assert_eq!(on(1), on(5), "{projector:?} on {chart:?}");
         }

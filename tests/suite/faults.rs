@@ -27,14 +27,17 @@ impl Driver {
         Some(Self(folder))
     }
 
-    /// Narrow vectors on one thread make the CPU slow enough for `auto` to want a GPU.
+    /// A free start, beside narrow vectors on one thread, makes `auto` want a GPU.
     fn under(&self, fault: &str, mut command: Command) -> Command {
         let manifest = self.0.path().join("driver.json");
         command
             .env("VK_ICD_FILENAMES", &manifest)
             .env("VK_DRIVER_FILES", &manifest)
             .env("SHPROJ_FAULT", fault);
-        command.env("SHPROJ_SIMD", "sse2").env("RAYON_NUM_THREADS", "1");
+        command
+            .env("SHPROJ_GPU_START", "0")
+            .env("SHPROJ_SIMD", "sse2")
+            .env("RAYON_NUM_THREADS", "1");
         command.timeout(std::time::Duration::from_secs(300));
         command
     }
@@ -140,12 +143,12 @@ fn a_batch_on_an_open_gpu() {
     let environments = scenes.each_ref().map(Scene::environment);
     let auto = Projector::auto_with(Gpu::open(None).unwrap());
     for (report, environment) in
-        auto.project_batch_and_report(&environments, 64).unwrap().iter().zip(&environments)
+        auto.project_batch_and_report(&environments, 128).unwrap().iter().zip(&environments)
     {
         let report = report.as_ref().unwrap();
         assert_eq!(
             (report.backend, &report.sh),
-            (Backend::Cpu, &cpu().project(environment, 64).unwrap())
+            (Backend::Cpu, &cpu().project(environment, 128).unwrap())
         );
         assert_mentions(report.gpu_failure.as_ref().unwrap(), &["the GPU failed"]);
     }

@@ -36,7 +36,7 @@ proptest! {
     }
 
     #[test]
-    fn rotation_holds_at_degree_128(seed: u64, tilt in prop_oneof![Just(0.0), Just(1e-9), Just(PI), 0.0..PI]) {
+    fn rotation_holds_at_degree_128(seed: u64, tilt in prop_oneof![Just(0.0), Just(1e-9), Just(PI / 2.0), Just(PI), 0.0..PI]) {
         let mut random = Random(seed);
         let rotation = DQuat::from_rotation_z(random.unit() * 7.0) * DQuat::from_rotation_y(tilt) * DQuat::from_rotation_z(1.0);
         let sh = random.sh(128);
@@ -102,6 +102,13 @@ fn rotation_matches_googles() {
         1e-12,
         "google",
     );
+}
+
+#[test]
+fn a_quarter_turn_is_the_same_by_either_recursion() {
+    let (sh, axes) = (Random(1).sh(128), "z,x,y".parse::<Axes>().unwrap().matrix());
+    let prepared = Rotation::from_matrix(axes, 128).unwrap().apply(&sh).unwrap();
+    assert_close(&sh.transformed(axes).unwrap(), &prepared, 1e-13, "degree 128");
 }
 
 #[test]

@@ -244,6 +244,10 @@ pub fn sweep<T>(cases: impl IntoIterator<Item = T>, nth: usize) -> impl Iterator
     cases.into_iter().step_by(if is_exhaustive() { 1 } else { nth })
 }
 
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
 pub fn read_json(path: impl AsRef<Path>) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }

@@ -1,5 +1,6 @@
 //! Stored texels to linear f32. The loops are plain so that each SIMD level vectorises them.
 
+use std::slice::ChunksMut;
 use std::sync::LazyLock;
 
 use fearless_simd::{Simd, dispatch};
@@ -61,26 +62,23 @@ impl Image<'_> {
     /// [`Self::decode`], for a caller that has chosen the SIMD level.
     #[inline(always)]
     pub(crate) fn decode_inline<S: Simd>(&self, simd: S, planes: &mut [f32], pitch: usize) {
-        for (y, row) in planes.chunks_mut(3 * pitch).take(self.height).enumerate() {
-            let run = self.run(y, 0);
-            for line in 0..run.len().div_ceil(64) {
-                prefetch(simd, run.as_ptr().wrapping_add(AHEAD + 64 * line));
-            }
-            let (red, rest) = row.split_at_mut(pitch);
-            let (green, blue) = rest.split_at_mut(pitch);
-            let rgb = [&mut red[..self.width], &mut green[..self.width], &mut blue[..self.width]];
-            match self.encoding {
-                Encoding::Rgbe => self.decode_rgbe(y, rgb),
-                Encoding::Half => self.decode_row(y, rgb, half),
-                Encoding::Float => self.decode_row(y, rgb, f32::from_le_bytes),
-                Encoding::Srgb8 | Encoding::Srgb16 => self.decode_srgb(y, rgb),
-                Encoding::Unorm8 => self.decode_row(y, rgb, |[n]| f32::from(n) / 255.0),
-                Encoding::Unorm16 => {
-                    self.decode_row(y, rgb, |n| f32::from(u16::from_le_bytes(n)) / 65535.0)
+        // Each form has its own loop over the rows, or choosing would cost more than a short row.
+        let rows = Rows { simd, image: self, planes: planes.chunks_mut(3 * pitch), pitch, y: 0 };
+        match self.encoding {
+            Encoding::Rgbe => {
+                for (y, rgb) in rows {
+                    self.decode_rgbe(y, rgb);
                 }
-                Encoding::Rg11b10 => self.decode_words(y, rgb, rg11b10),
-                Encoding::Rgb9e5 => self.decode_words(y, rgb, rgb9e5),
             }
+            Encoding::Half => self.decode_rows(rows, half),
+            Encoding::Float => self.decode_rows(rows, f32::from_le_bytes),
+            Encoding::Srgb8 | Encoding::Srgb16 => self.decode_srgb(rows),
+            Encoding::Unorm8 => self.decode_rows(rows, |[n]| f32::from(n) / 255.0),
+            Encoding::Unorm16 => {
+                self.decode_rows(rows, |n| f32::from(u16::from_le_bytes(n)) / 65535.0)
+            }
+            Encoding::Rg11b10 => self.decode_words(rows, rg11b10),
+            Encoding::Rgb9e5 => self.decode_words(rows, rgb9e5),
         }
     }
 
@@ -99,52 +97,96 @@ impl Image<'_> {
 
     /// Not inlined, so that the look-ups stay scalar: gather instructions are slower.
     #[inline(never)]
-    fn decode_srgb(&self, y: usize, rgb: [&mut [f32]; 3]) {
+    fn decode_srgb(&self, rows: Rows<impl Simd>) {
         if self.encoding == Encoding::Srgb8 {
             let table = &*SRGB8;
-            self.decode_row(y, rgb, |[n]| table[usize::from(n)]);
+            self.decode_rows(rows, |[n]| table[usize::from(n)]);
         } else {
             let table = &SRGB16[..1 << 16];
-            self.decode_row(y, rgb, |n| table[usize::from(u16::from_le_bytes(n))]);
+            self.decode_rows(rows, |n| table[usize::from(u16::from_le_bytes(n))]);
         }
     }
 
     #[inline(always)]
-    fn decode_words(&self, y: usize, rgb: [&mut [f32]; 3], value: impl Fn(u32, u32) -> f32) {
-        for (channel, plane) in (0..).zip(rgb) {
-            for (out, word) in plane.iter_mut().zip(self.run(y, 0).as_chunks().0) {
-                *out = value(u32::from_le_bytes(*word), channel);
+    fn decode_words(&self, rows: Rows<impl Simd>, value: impl Fn(u32, u32) -> f32) {
+        for (y, rgb) in rows {
+            for (channel, plane) in (0..).zip(rgb) {
+                for (out, word) in plane.iter_mut().zip(self.run(y, 0).as_chunks().0) {
+                    *out = value(u32::from_le_bytes(*word), channel);
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn decode_row<const BYTES: usize>(
+    fn decode_rows<const BYTES: usize>(
         &self,
-        y: usize,
-        rgb: [&mut [f32]; 3],
+        rows: Rows<impl Simd>,
         value: impl Fn([u8; BYTES]) -> f32,
     ) {
         if self.planes > 1 {
-            for (channel, plane) in rgb.into_iter().enumerate() {
-                for (out, number) in plane.iter_mut().zip(self.run(y, channel).as_chunks().0) {
-                    *out = value(*number);
+            for (y, rgb) in rows {
+                for (channel, plane) in rgb.into_iter().enumerate() {
+                    for (out, number) in plane.iter_mut().zip(self.run(y, channel).as_chunks().0) {
+                        *out = value(*number);
+                    }
                 }
             }
             return;
         }
-        let numbers = self.run(y, 0).as_chunks().0;
-        let [red, green, blue] = rgb;
         match self.interleaved {
-            1 => separate::<BYTES, 1>(numbers, red, green, blue, value),
-            2 => separate::<BYTES, 2>(numbers, red, green, blue, value),
-            3 => separate::<BYTES, 3>(numbers, red, green, blue, value),
-            _ => separate::<BYTES, 4>(numbers, red, green, blue, value),
+            1 => self.decode_interleaved::<BYTES, 1>(rows, value),
+            2 => self.decode_interleaved::<BYTES, 2>(rows, value),
+            3 => self.decode_interleaved::<BYTES, 3>(rows, value),
+            _ => self.decode_interleaved::<BYTES, 4>(rows, value),
+        }
+    }
+
+    #[inline(always)]
+    fn decode_interleaved<const BYTES: usize, const CHANNELS: usize>(
+        &self,
+        rows: Rows<impl Simd>,
+        value: impl Fn([u8; BYTES]) -> f32,
+    ) {
+        let bytes = self.bytes.get();
+        for (y, [red, green, blue]) in rows {
+            let numbers = bytes[y * self.row_stride..].as_chunks().0;
+            separate::<BYTES, CHANNELS>(numbers, red, green, blue, &value);
         }
     }
 }
 
-#[inline(always)]
+/// Each row's number, and where its red, green and blue go. It prefetches the stored rows.
+struct Rows<'a, S> {
+    simd: S,
+    image: &'a Image<'a>,
+    planes: ChunksMut<'a, f32>,
+    pitch: usize,
+    y: usize,
+}
+
+impl<'a, S: Simd> Iterator for Rows<'a, S> {
+    type Item = (usize, [&'a mut [f32]; 3]);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (y, width) = (self.y, self.image.width);
+        if y == self.image.height {
+            return None;
+        }
+        self.y += 1;
+        let run = self.image.run(y, 0);
+        for line in 0..run.len().div_ceil(64) {
+            prefetch(self.simd, run.as_ptr().wrapping_add(AHEAD + 64 * line));
+        }
+        let (red, rest) = self.planes.next()?.split_at_mut(self.pitch);
+        let (green, blue) = rest.split_at_mut(self.pitch);
+        Some((y, [&mut red[..width], &mut green[..width], &mut blue[..width]]))
+    }
+}
+
+/// Not `inline(always)`, which would lose the knowledge that these slices do not overlap.
+#[inline]
 fn separate<const BYTES: usize, const CHANNELS: usize>(
     numbers: &[[u8; BYTES]],
     red: &mut [f32],

@@ -5,7 +5,6 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::DVec3;
 
 use super::Transform;
-use super::legendre::{Legendre, Polar, Weighted};
 use super::samples::Samples;
 use crate::environment::Environment;
 use crate::error::Result;
@@ -13,6 +12,7 @@ use crate::exec::simd::{LANES, level, load, store};
 use crate::sh::Sh;
 use crate::sphere::basis::parity;
 use crate::sphere::fold::{Fold, OCTANTS};
+use crate::sphere::legendre::{Legendre, Polar, Weighted};
 
 /// Folded samples at a time: their working set fits the first-level cache.
 const BLOCK: usize = 256;
@@ -50,11 +50,8 @@ impl Directions {
         let nodes =
             fold.rows.iter().flat_map(|row| fold.columns.iter().map(move |column| (column, row)));
         for (within, (column, row)) in nodes.enumerate() {
-            let (s, t) = (column.position[0], row.position[0]);
-            let (on_face, solid_angle) = (
-                DVec3::new(s, t, 1.0).normalize(),
-                column.weight * row.weight * fold.density(s, t),
-            );
+            let on_face = DVec3::new(column.position[0], row.position[0], 1.0).normalize();
+            let solid_angle = fold.solid_angle(column, row);
             for (side, patch) in fold.patches.iter().enumerate() {
                 let direction = patch.axes * on_face;
                 let (turn, sine) = direction.truncate().normalize_and_length();

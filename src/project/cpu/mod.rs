@@ -5,7 +5,8 @@
 
 mod condense;
 mod cube;
-mod legendre;
+mod cube_rings;
+mod low_degree;
 mod panorama;
 mod samples;
 
@@ -13,6 +14,7 @@ use std::convert::Infallible;
 
 use glam::DVec3;
 
+use self::low_degree::WeightedBasis;
 use self::samples::Samples;
 use super::grid::Grid;
 use super::projection::Projection;
@@ -20,10 +22,12 @@ use crate::environment::Environment;
 use crate::environment::memory::StripeSize;
 use crate::error::{Error, Result};
 use crate::exec::parallel::in_order;
+use crate::exec::simd::lanes;
 use crate::sh::Sh;
 use crate::sphere::basis::{Basis, Step, count};
 use crate::sphere::chart::{Chart, Kind};
-use crate::sphere::fold::Fold;
+use crate::sphere::fold::{Fold, OCTANTS};
+use crate::sphere::rings::{self, Spreader};
 
 /// A stripe is a few megabytes, and tall enough to repay combining its columns.
 pub(super) const STRIPE: StripeSize = StripeSize { texels: 1 << 19, rows: 32, at_once: 24 };
@@ -38,7 +42,9 @@ struct Transform {
 }
 
 enum Method {
+    LowDegree(WeightedBasis),
     Cube(cube::Directions),
+    CubeThroughRings(Spreader),
     Panorama(panorama::Waves),
 }
 
@@ -47,6 +53,12 @@ impl Transform {
         let grid = Grid::new(chart, degree);
         let fold = grid.fold();
         let method = match chart.kind() {
+            _ if WeightedBasis::suits(&fold, degree) => {
+                Method::LowDegree(WeightedBasis::new(&fold))
+            }
+            Kind::Cube if goes_through_rings(chart, degree) => {
+                Method::CubeThroughRings(Spreader::new(degree))
+            }
             Kind::Cube => Method::Cube(cube::Directions::new(&fold)),
             Kind::Panorama => Method::Panorama(panorama::Waves::new(&fold, degree)),
         };
@@ -100,7 +112,11 @@ impl Transform {
 
     fn project_samples(&self, samples: &Samples, environment: &Environment) -> Result<Sh> {
         match &self.method {
+            Method::LowDegree(basis) => basis.project(&self.fold, samples, self.steps.len() - 1),
             Method::Cube(directions) => directions.project(self, samples, environment),
+            Method::CubeThroughRings(spreader) => {
+                cube_rings::project(spreader, &self.fold, samples, environment)
+            }
             Method::Panorama(waves) => waves.project(self, samples, environment),
         }
     }
@@ -158,10 +174,25 @@ pub(crate) fn project_batch(
 /// About how long the step from samples to coefficients takes on the current pool.
 #[cfg(feature = "gpu")]
 pub(crate) fn basis_seconds(chart: Chart, degree: usize) -> f64 {
+    let points = Grid::samples(chart, degree) / OCTANTS;
+    let on_one_thread = if goes_through_rings(chart, degree) {
+        rings::seconds(points, degree)
+    } else {
+        points as f64 * direct_seconds(chart.kind(), degree)
+    };
+    on_one_thread / rayon::current_num_threads() as f64
+}
+
+fn goes_through_rings(chart: Chart, degree: usize) -> bool {
+    let points = Grid::samples(chart, degree) / OCTANTS;
+    chart.kind() == Kind::Cube
+        && rings::are_faster(points, degree, direct_seconds(Kind::Cube, degree))
+}
+
+/// About how long one folded sample takes otherwise.
+fn direct_seconds(kind: Kind, degree: usize) -> f64 {
     /// One step of the recurrence on one vector, with its six multiply-adds.
-    const SECONDS_PER_STEP: f64 = 2e-9;
-    let steps_per_sample = if chart.kind() == Kind::Cube { count(degree) / 2 } else { 2 * degree };
-    let vectors =
-        Grid::samples(chart, degree) / crate::sphere::fold::OCTANTS / crate::exec::simd::lanes();
-    (vectors * steps_per_sample) as f64 * SECONDS_PER_STEP / rayon::current_num_threads() as f64
+    const A_STEP: f64 = 2e-9;
+    let steps = if kind == Kind::Cube { count(degree) / 2 } else { 2 * degree };
+    steps as f64 * A_STEP / lanes() as f64
 }

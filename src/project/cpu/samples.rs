@@ -5,12 +5,14 @@ use fearless_simd::prelude::*;
 use crate::environment::stripes::Region;
 use crate::exec::simd::{LANES, load};
 use crate::project::grid::Grid;
-use crate::sphere::fold::{Mirror, OCTANTS};
+use crate::sphere::fold::{Mirror, OCTANTS, Octet, sum_with_signs};
 
 /// Rows of samples, face after face. A row is all its red, then its green, then its blue.
 pub(super) struct Samples {
     /// Has a vector's margin at each end, so that a load may overhang.
     values: Vec<f32>,
+    /// Where the first sample is: at the start of a cache line.
+    origin: usize,
     faces: usize,
     width: usize,
     height: usize,
@@ -29,17 +31,14 @@ impl Samples {
     /// Samples that [`Self::zero_the_rest`] or [`Self::set`] must complete before they are folded.
     pub fn new(grid: &Grid) -> Self {
         let ([width, height], faces) = (grid.size(), grid.chart.faces());
-        Self {
-            values: Vec::with_capacity(faces * height * 3 * width + 2 * LANES),
-            faces,
-            width,
-            height,
-        }
+        let values = Vec::<f32>::with_capacity(faces * height * 3 * width + 3 * LANES);
+        let origin = 2 * LANES - values.as_ptr().addr() / size_of::<f32>() % LANES;
+        Self { values, origin, faces, width, height }
     }
 
     #[inline(always)]
     fn start(&self, face: usize, y: usize) -> usize {
-        LANES + 3 * (face * self.height + y) * self.width
+        self.origin + 3 * (face * self.height + y) * self.width
     }
 
     /// Zeroing each row as it is reached costs half the page faults of adding to fresh memory.
@@ -93,27 +92,35 @@ pub(super) struct FoldedRow<'a> {
 }
 
 impl FoldedRow<'_> {
+    /// Sets `octet` to the mirror images of folded column `i`, times `factor`.
+    #[inline(always)]
+    pub fn read(&self, i: usize, factor: f32, octet: &mut Octet) {
+        let Samples { values, width, .. } = self.samples;
+        for (octant, &(start, rightwards)) in self.starts.iter().enumerate() {
+            let red = if rightwards { start + i } else { start - i };
+            let colour = [values[red], values[red + width], values[red + 2 * width]];
+            octet.set_colour(octant, colour.map(|value| value * factor));
+        }
+    }
+
     /// One channel's signed sums, by parity, from folded column `i` on. Lanes past the row's end
     /// hold other samples.
     #[inline(always)]
     pub fn sums<S: Simd>(&self, simd: S, channel: usize, i: usize) -> [S::f32s; OCTANTS] {
-        let values = &self.samples.values[channel * self.samples.width..];
         let mut sums = [S::f32s::splat(simd, 0.0); OCTANTS];
+        let plane = &self.samples.values[channel * self.samples.width..];
+        let last = plane.len().checked_sub(S::f32s::LEN).expect("there is a margin");
         for (sum, &(start, rightwards)) in sums.iter_mut().zip(&self.starts) {
+            // The limit is never reached. It replaces a bounds check, which would cost a fifth
+            // more.
+            debug_assert!(start + i <= last || !rightwards);
             *sum = if rightwards {
-                load(simd, values, start + i)
+                load(simd, plane, (start + i).min(last))
             } else {
-                load(simd, values, start - i + 1 - S::f32s::LEN).reverse()
+                load(simd, plane, (start - i + 1 - S::f32s::LEN).min(last)).reverse()
             };
         }
-        for bit in [1, 2, 4] {
-            for even in 0..OCTANTS {
-                if even & bit == 0 {
-                    (sums[even], sums[even + bit]) =
-                        (sums[even] + sums[even + bit], sums[even] - sums[even + bit]);
-                }
-            }
-        }
+        sum_with_signs(&mut sums);
         sums
     }
 }

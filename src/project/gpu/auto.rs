@@ -11,7 +11,7 @@ use super::adapter::adapters;
 use super::host::Gpu;
 use crate::error::{Error, Result};
 
-/// Opening a GPU and compiling its kernels.
+/// Opening a GPU and compiling its kernels, unless `SHPROJ_GPU_START` gives the measured cost.
 const START: f64 = 0.5;
 /// The submits and the read-back of one job.
 const ROUND_TRIP: f64 = 1e-3;
@@ -73,7 +73,7 @@ impl Auto {
         job: impl FnOnce(&Gpu) -> Result<T>,
     ) -> Attempt<T> {
         let is_ready = self.gpu().is_some() && !self.has_failed.load(Ordering::Relaxed);
-        let start = if is_ready { 0.0 } else { START };
+        let start = if is_ready { 0.0 } else { start_seconds() };
         if basis_seconds < start + ROUND_TRIP + SENDING * texels as f64 {
             return Attempt::Declined;
         }
@@ -87,6 +87,11 @@ impl Auto {
             Attempt::Failed(failure) => Attempt::Failed(failure.clone()),
         }
     }
+}
+
+fn start_seconds() -> f64 {
+    let given = std::env::var("SHPROJ_GPU_START").ok();
+    given.and_then(|seconds| seconds.parse().ok()).unwrap_or(START)
 }
 
 fn open_a_real_gpu() -> Attempt<Gpu> {

@@ -18,8 +18,8 @@ pub(super) const TEXTURE_REMEDY: &str =
     "export it again as RGBA16F, or convert it with `ktx transcode` or `texconv`";
 /// More than any graphics API allows in one texture.
 const MAX_ELEMENTS: u64 = 1 << 16;
-/// `ruzstd` refuses a frame that needs a larger window.
-const MAX_WINDOW_BYTES: u64 = ruzstd::decoding::DEFAULT_MAX_WINDOW_SIZE;
+/// The zstd decoder refuses a frame that needs a larger window.
+const MAX_WINDOW_BYTES: u64 = 128 << 20;
 
 /// How texels are stored.
 #[derive(Clone, Copy)]
@@ -147,9 +147,8 @@ impl<'a> Surfaces<'a> {
 
     fn unpack(&self, length: u64) -> Result<impl Read + Send, Fault> {
         let frame = BufReader::with_capacity(1 << 17, self.input.open_at(self.start)?.take(length));
-        Ok(Guarded(
-            guard(|| ruzstd::decoding::StreamingDecoder::new(frame))?.map_err(Fault::damaged)?,
-        ))
+        // The reader takes no more than the texture holds.
+        Ok(Guarded(zrip_decode::streaming::FrameDecoder::with_limit(frame, usize::MAX)))
     }
 
     /// Turns the stored bytes of `rows` rows into an image.

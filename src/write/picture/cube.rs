@@ -1,6 +1,6 @@
 //! A Lambert cube of side 20 at the origin, in a right-handed perspective with +Y up.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::canvas::{Curve, Picture, smooth};
 use crate::error::Result;
@@ -119,27 +119,62 @@ impl LambertCube {
 
     /// A square picture, from 4 to 8192 pixels wide.
     pub fn draw(&self, width: usize) -> Result<Picture> {
-        let (faces, distance) = (self.visible_faces()?, self.camera.length());
-        let forward = -self.camera / distance;
-        let right = forward.cross(DVec3::Y).normalize_or(DVec3::X);
-        // The view just holds the sphere around the cube.
-        let reach = 1.05 * (3_f64.sqrt() * HALF_SIDE / distance).asin().tan();
-        let colour = |pixel: DVec2| {
-            let at = (pixel * 2.0 / width as f64 - 1.0) * reach;
-            let ray = forward + right * at.x + forward.cross(right) * at.y;
-            faces.iter().find(|face| self.hits(ray, face)).map_or(Vec3::ZERO, |face| face.colour)
+        let faces = self.visible_faces()?;
+        let to_ray = self.pixel_to_ray(width);
+        let outlines: Vec<_> =
+            faces.iter().map(|face| Outline::new(face, self.camera, to_ray)).collect();
+        let colour = |at: DVec2| {
+            let hit = outlines.iter().find(|outline| outline.depth(at) >= 0.0);
+            hit.map_or(Vec3::ZERO, |outline| outline.colour)
         };
         let mut picture = Picture::blank(width, width, Vec3::ZERO)?;
-        picture.paint([0, 0], [width; 2], &self.cancel, |x, y, _| smooth(x, y, colour))?;
+        picture.paint([0, 0], [width; 2], &self.cancel, |x, y, _| {
+            let middle = DVec2::new(x as f64, y as f64) + 0.5;
+            let is_on_edge = outlines.iter().any(|outline| outline.depth(middle).abs() < 1.0);
+            if is_on_edge { smooth(x, y, colour) } else { colour(middle) }
+        })?;
         if self.lighting.is_none() {
             (picture.curve, picture.gain) = (Curve::Linear, Some(1.0));
         }
         Ok(picture)
     }
 
-    fn hits(&self, ray: DVec3, face: &Face) -> bool {
-        let on_its_plane =
-            self.camera + ray * (HALF_SIDE - self.camera.dot(face.normal)) / ray.dot(face.normal);
-        (on_its_plane - face.normal * HALF_SIDE).abs().max_element() <= HALF_SIDE
+    /// Takes (column, row, 1) to the direction in which the camera sees that place.
+    fn pixel_to_ray(&self, width: usize) -> DMat3 {
+        let (backward, distance) = self.camera.normalize_and_length();
+        let right = DVec3::Y.cross(backward).normalize_or(DVec3::X);
+        let down = right.cross(backward);
+        // The view just holds the sphere around the cube.
+        let reach = 1.05 * (3_f64.sqrt() * HALF_SIDE / distance).asin().tan();
+        let pixel = 2.0 * reach / width as f64;
+        DMat3::from_cols(right * pixel, down * pixel, -backward - (right + down) * reach)
+    }
+}
+
+/// A face as the camera sees it.
+struct Outline {
+    /// Each gives the distance in pixels from (column, row, 1) to an edge's line, positive inwards.
+    edges: [DVec3; 4],
+    colour: Vec3,
+}
+
+impl Outline {
+    fn new(face: &Face, camera: DVec3, pixel_to_ray: DMat3) -> Self {
+        let to_middle = face.normal * HALF_SIDE - camera;
+        let across = face.normal.yzx();
+        let up = face.normal.cross(across);
+        let edge = |outwards: DVec3| {
+            // The normal of the plane through the camera and the edge.
+            let plane = (to_middle + outwards * HALF_SIDE).cross(outwards.cross(face.normal));
+            let line = pixel_to_ray.transpose() * plane * plane.dot(to_middle).signum();
+            line / line.truncate().length()
+        };
+        Self { edges: [across, up, -across, -up].map(edge), colour: face.colour }
+    }
+
+    /// How far inside it a place is. It is negative outside.
+    fn depth(&self, at: DVec2) -> f64 {
+        let [a, b, c, d] = self.edges.map(|edge| edge.dot(at.extend(1.0)));
+        a.min(b).min(c.min(d))
     }
 }

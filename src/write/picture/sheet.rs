@@ -1,6 +1,6 @@
 //! The environment, over balls that show it at each degree.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DMat3, DVec2, DVec3, Vec3};
 
 use super::canvas::{Picture, check_width};
 use crate::environment::Environment;
@@ -10,7 +10,7 @@ use crate::lighting::saved::{Lighting, Saved};
 use crate::lighting::shaping::Shaping;
 use crate::sh::Sh;
 use crate::sh::quantity::Quantity;
-use crate::sphere::chart::Chart;
+use crate::sphere::chart::{Chart, centre};
 use crate::sphere::raster::Raster;
 
 /// Degrees 0 to 3, and the highest.
@@ -104,20 +104,26 @@ impl<'a> Sheet<'a> {
 
         let chart = Chart::panorama(width, measures.panorama_height)?;
         let (original, to_original) = (self.original(chart)?, self.shaping.matrix().transpose());
+        let needs_no_angles = to_original == DMat3::IDENTITY && original.chart().faces() == 1;
         picture.paint([0, 0], [width, chart.height()], &self.cancel, |x, y, _| {
-            original.at(to_original * chart.direction(0, x, y))
+            if needs_no_angles {
+                original.on_face(0, DVec2::new(centre(x, width), centre(y, chart.height())))
+            } else {
+                original.at(to_original * chart.direction(0, x, y))
+            }
         })?;
 
+        let normals = normals_of_ball(measures.diameter);
         let left = (width - columns.len() * measures.column_width) / 2;
         for (i, Column { degree, radiance, lighting }) in columns.iter().enumerate() {
             let middle = left + i * measures.column_width + measures.column_width / 2;
-            let mut ball = |row, name: &str, light: &(dyn Fn(DVec3) -> DVec3 + Sync)| {
+            let mut ball = |row, name: &str, colours: Vec<Vec3>| {
                 let top = measures.top_of(row);
                 self.paint_ball(
                     &mut picture,
                     [middle - measures.diameter / 2, top],
                     measures.diameter,
-                    light,
+                    &colours,
                 )?;
                 let below = [middle, top + measures.diameter + measures.margin / 2];
                 picture.write(
@@ -128,10 +134,10 @@ impl<'a> Sheet<'a> {
                 )
             };
             match radiance {
-                Some(radiance) => ball(0, "radiance", &|normal| radiance.at(normal))?,
-                None => ball(0, "lost", &|_| DVec3::ZERO)?,
+                Some(radiance) => ball(0, "radiance", radiance.at_each(&normals))?,
+                None => ball(0, "lost", vec![Vec3::ZERO; normals.len()])?,
             }
-            ball(1, "diffuse", &|normal| lighting.at(normal))?;
+            ball(1, "diffuse", lighting.at_each(&normals))?;
         }
         Ok(picture)
     }
@@ -166,17 +172,15 @@ impl<'a> Sheet<'a> {
         picture: &mut Picture,
         corner: [usize; 2],
         diameter: usize,
-        light: impl Fn(DVec3) -> DVec3 + Sync,
+        colours: &[Vec3],
     ) -> Result<()> {
         let white = Vec3::splat(picture.gain().recip());
         picture.paint(corner, [diameter; 2], &self.cancel, |x, y, under| {
-            let at = (DVec2::new(x as f64, y as f64) + 0.5) * 2.0 / diameter as f64 - 1.0;
-            let coverage = (1.0 - at.length()) * diameter as f64 / 2.0;
+            let coverage = (1.0 - on_disc(x, y, diameter).length()) * diameter as f64 / 2.0;
             if coverage <= 0.0 {
                 return under;
             }
-            let colour =
-                light(DVec3::new(at.x, -at.y, (1.0 - at.length_squared()).sqrt())).as_vec3();
+            let colour = colours[y * diameter + x];
             // A rim is blended below white, or a bright ball would have a jagged one.
             if coverage < 1.0 {
                 under.lerp(colour.max(Vec3::ZERO).min(white), coverage as f32)
@@ -185,6 +189,21 @@ impl<'a> Sheet<'a> {
             }
         })
     }
+}
+
+/// Where a pixel of a ball's square is, in radii from its middle. Up is +y.
+fn on_disc(x: usize, y: usize, diameter: usize) -> DVec2 {
+    let at = (DVec2::new(x as f64, y as f64) + 0.5) * 2.0 / diameter as f64 - 1.0;
+    DVec2::new(at.x, -at.y)
+}
+
+/// A normal for each pixel of a ball's square, row after row. Those outside it are not used.
+fn normals_of_ball(diameter: usize) -> Vec<DVec3> {
+    let normal = |pixel: usize| {
+        let at = on_disc(pixel % diameter, pixel / diameter, diameter);
+        at.extend((1.0 - at.length_squared()).max(0.0).sqrt())
+    };
+    (0..diameter * diameter).map(normal).collect()
 }
 
 /// The gain at which a white surface is white where it is brightest.

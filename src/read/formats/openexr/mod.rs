@@ -4,13 +4,15 @@
 //! fetched through the offset table, so their order in the file does not matter.
 
 mod layers;
+mod piz;
+mod tile;
+mod zip;
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
 
-use exr::block::UncompressedBlock;
-use exr::block::chunk::{Chunk, CompressedBlock};
+use exr::block::chunk::Chunk;
 use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::MetaData;
@@ -18,6 +20,7 @@ use exr::meta::attribute::{EnvironmentMap, SampleType};
 use exr::meta::header::Header;
 use half::f16;
 
+use self::tile::Tile;
 use super::guard::guard;
 use super::{CONVERT, Elements, rectangles};
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
@@ -145,37 +148,6 @@ impl<'a> OpenExr<'a> {
         places.into_iter().map(read).collect()
     }
 
-    /// A DWA block starts with a version and ten sizes and counts, which `exr` allocates by
-    /// unchecked.
-    fn check_dwa_sizes(&self, chunk: &Chunk) -> Result<(), Fault> {
-        let header = self.header();
-        let bytes = match (&chunk.compressed_block, header.compression) {
-            (CompressedBlock::ScanLine(block), Compression::DWAA(_) | Compression::DWAB(_)) => {
-                &block.compressed_pixels_le
-            }
-            (CompressedBlock::Tile(block), Compression::DWAA(_) | Compression::DWAB(_)) => {
-                &block.compressed_pixels_le
-            }
-            _ => return Ok(()),
-        };
-        let place = guard(|| header.get_block_data_indices(&chunk.compressed_block))??;
-        let size = guard(|| header.get_absolute_block_pixel_coordinates(place))??.size;
-        let is_stored_raw = bytes.len() == size.area() * header.channels.bytes_per_pixel;
-        // Its squares of 8x8 overhang the block, and run-length coding can double the data.
-        let most = 2 * (size.0 + 8) * (size.1 + 8) * header.channels.bytes_per_pixel + bytes.len();
-        if !is_stored_raw
-            && bytes
-                .as_chunks()
-                .0
-                .iter()
-                .take(11)
-                .any(|&size| u64::from_le_bytes(size) > most as u64)
-        {
-            return Err(Fault::damaged("a DWA block claims more than it can hold"));
-        }
-        Ok(())
-    }
-
     /// Decompresses the blocks and keeps the colour channels of the rectangle.
     fn assemble(
         &self,
@@ -193,35 +165,18 @@ impl<'a> OpenExr<'a> {
         let (size, planes) = (encoding.bytes(), self.channels.len());
         let mut bytes = Vec::new();
         for (position, chunk) in chunks {
-            self.check_dwa_sizes(&chunk)?;
-            let block = guard(|| UncompressedBlock::decompress_chunk(chunk, &self.meta, false))??;
-            let index = block.index;
-            if (index.layer, index.level, index.pixel_position) != (self.part, Vec2(0, 0), position)
-            {
-                return Err(Fault::Damaged("its offset table points at the wrong block".into()));
-            }
-            if block.data.len() != index.pixel_size.area() * list.bytes_per_pixel {
-                return Err(Fault::Damaged("a block has the wrong size".into()));
-            }
+            let tile = Tile::decompress(chunk, &self.meta, self.part, position, &self.channels)?;
             bytes.resize(rows.len() * planes * columns.len() * size, 0);
-            let kept =
-                columns.start.max(position.0)..columns.end.min(position.0 + index.pixel_size.0);
-            for line in block.lines(list).filter(|line| rows.contains(&line.location.position.1)) {
-                let Some(plane) =
-                    self.channels.iter().position(|&channel| channel == line.location.channel)
-                else {
-                    continue;
-                };
-                let run =
-                    ((line.location.position.1 - rows.start) * planes + plane) * columns.len();
-                let out =
-                    &mut bytes[(run + kept.start - columns.start) * size..][..kept.len() * size];
-                copy_samples(
-                    types[plane],
-                    &line.value[(kept.start - position.0) * types[plane].bytes_per_sample()..],
-                    encoding,
-                    out,
-                );
+            let Vec2(left, top) = position;
+            let kept = columns.start.max(left)..columns.end.min(left + tile.width);
+            for y in rows.start.max(top)..rows.end.min(top + tile.height) {
+                for (plane, (&channel, &stored)) in self.channels.iter().zip(&types).enumerate() {
+                    let run = ((y - rows.start) * planes + plane) * columns.len();
+                    let out = &mut bytes[(run + kept.start - columns.start) * size..]
+                        [..kept.len() * size];
+                    let skipped = (kept.start - left) * stored.bytes_per_sample();
+                    copy_samples(stored, &tile.run(channel, y - top)[skipped..], encoding, out);
+                }
             }
         }
         let [x, y] = [(0, &columns), (1, &rows)]

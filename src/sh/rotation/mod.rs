@@ -2,14 +2,17 @@
 //!
 //! A rotation is a turn about z, one about y, and one about z again. About z, the pair
 //! (c(l,m), c(l,-m)) turns as a plane vector by m times the angle. About y, each band is multiplied
-//! by Wigner's d matrix. That comes from Risbo's recursion, which costs O(L³) and holds 1e-13 at
-//! degree 128: Risbo, "Fourier Transform Summation of Legendre Series and D-Functions", Journal of
-//! Geodesy 70, 1996.
+//! by a matrix: see `tilt`, and `quarter_turn` for the angle that exchanges axes.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+mod quarter_turn;
+mod tilt;
+
+use std::f64::consts::FRAC_PI_2;
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
+use self::quarter_turn::QuarterTurn;
+use self::tilt::{AboutY, for_each_band};
 use super::precision::Widen;
 use super::{Sh, band};
 use crate::error::Result;
@@ -44,10 +47,6 @@ struct EulerAngles {
     mirrored: bool,
 }
 
-/// One band's turn about y. Entry (m, n) multiplies the cosine part and the sine part of order n.
-#[derive(Clone, Debug, Default)]
-struct AboutY(Vec<[f64; 2]>);
-
 impl Rotation {
     /// Moves light from each direction d to `rotation * d`, in bands up to `degree`.
     pub fn new(rotation: impl Widen<DQuat>, degree: usize) -> Result<Self> {
@@ -71,7 +70,8 @@ impl Rotation {
         };
         let (mut moved, mut scratch) = (sh.coefficients.clone(), sh.coefficients.clone());
         for (l, about_y) in bands.iter().enumerate().skip(1) {
-            self.angles.apply(l, about_y, &mut moved[band(l)], &mut scratch);
+            self.angles
+                .apply(&mut moved[band(l)], &mut scratch, |from, to| about_y.apply(from, to));
         }
         Sh::checked(moved, sh.quantity)
     }
@@ -88,9 +88,18 @@ impl Sh {
         let angles = EulerAngles::new(matrix.widen(), self.degree())?;
         let (mut moved, mut scratch) =
             (self.coefficients.clone(), vec![DVec3::ZERO; 2 * self.degree() + 1]);
-        for_each_band(angles.tilt, self.degree(), |l, about_y| {
-            angles.apply(l, about_y, &mut moved[band(l)], &mut scratch);
-        });
+        if (angles.tilt - FRAC_PI_2).abs() < 4.0 * f64::EPSILON {
+            let mut quarter_turn = QuarterTurn::default();
+            for l in 0..=self.degree() {
+                angles.apply(&mut moved[band(l)], &mut scratch, |from, to| {
+                    quarter_turn.apply(from, to)
+                });
+            }
+        } else {
+            for_each_band(angles.tilt, self.degree(), |l, about_y| {
+                angles.apply(&mut moved[band(l)], &mut scratch, |from, to| about_y.apply(from, to));
+            });
+        }
         Sh::checked(moved, self.quantity)
     }
 }
@@ -118,87 +127,27 @@ impl EulerAngles {
         })
     }
 
-    /// Moves band `l` in place. `scratch` is at least as long as the band.
+    /// Moves a band in place, with `about_y` for the middle step. `scratch` is at least as long.
     #[inline]
-    fn apply(&self, l: usize, about_y: &AboutY, band: &mut [DVec3], scratch: &mut [DVec3]) {
+    fn apply(
+        &self,
+        band: &mut [DVec3],
+        scratch: &mut [DVec3],
+        about_y: impl FnOnce(&[DVec3], &mut [DVec3]),
+    ) {
+        let (l, scratch) = (band.len() / 2, &mut scratch[..band.len()]);
         let turn = |by: DVec2, cosine: DVec3, sine: DVec3| {
             (cosine * by.x - sine * by.y, sine * by.x + cosine * by.y)
         };
-        // At m = 0 the two parts share a place, and the cosine part is written last.
         for m in 0..=l {
             (scratch[l + m], scratch[l - m]) = turn(self.about_z[m][0], band[l + m], band[l - m]);
         }
+        about_y(scratch, band);
         let sign = if self.mirrored && l % 2 == 1 { -1.0 } else { 1.0 };
-        for (m, row) in about_y.0.chunks_exact(l + 1).enumerate() {
-            let (mut cosine, mut sine) = (DVec3::ZERO, DVec3::ZERO);
-            for (n, entry) in row.iter().enumerate() {
-                cosine += scratch[l + n] * entry[0];
-                sine += scratch[l - n] * entry[1];
-            }
-            let (cosine, sine) = turn(self.about_z[m][1] * sign, cosine, sine);
+        for m in 0..=l {
+            let (cosine, sine) = turn(self.about_z[m][1] * sign, band[l + m], band[l - m]);
             // Adding zero turns -0 into 0.
             (band[l - m], band[l + m]) = (sine + 0.0, cosine + 0.0);
         }
     }
-}
-
-/// Calls `visit` with each band's turn by `angle` about y.
-///
-/// Risbo's step j makes a matrix e with indices 0..=j, and d(m,n) = e(l-m, l-n) at j = 2l:
-///
-/// ```text
-/// j e'(i,k) = √(j-i) (q √(j-k) e(i,k)   - p √k e(i,k-1))
-///           + √i     (p √(j-k) e(i-1,k) + q √k e(i-1,k-1))      p, q = sin, cos of half the angle
-/// ```
-///
-/// Only m ≥ 0 is needed, so only the rows i ≤ j/2 are made.
-fn for_each_band(angle: f64, degree: usize, mut visit: impl FnMut(usize, &AboutY)) {
-    let (p, q) = (angle / 2.0).sin_cos();
-    let roots: Vec<_> = (0..=2 * degree).map(|n| (n as f64).sqrt()).collect();
-    let falling: Vec<_> = roots.iter().rev().copied().collect();
-    // e(i,k) stands at row i+1 and column k+1, inside a border of zeros.
-    let pitch = 2 * degree + 3;
-    let (mut old, mut new) = (vec![0.0; (degree + 2) * pitch], vec![0.0; (degree + 2) * pitch]);
-    old[pitch + 1] = 1.0;
-    let mut about_y = AboutY(vec![[1.0, 0.0]]);
-    visit(0, &about_y);
-    for j in 1..=2 * degree {
-        let l = j / 2;
-        if j % 2 == 0 {
-            // The old matrix's row l, from e(j-1-i, j-1-k) = (-1)^(i-k) e(i,k).
-            for k in 0..j {
-                old[(l + 1) * pitch + 1 + k] = alternate(l + k) * old[l * pitch + j - k];
-            }
-        }
-        for i in 0..=l {
-            let (from_same, from_above) = (roots[j - i] / j as f64, roots[i] / j as f64);
-            let (above, same) = (&old[i * pitch..][..j + 2], &old[(i + 1) * pitch..][..j + 2]);
-            let (rising, falling) = (&roots[..j + 1], &falling[2 * degree - j..][..j + 1]);
-            for (k, entry) in new[(i + 1) * pitch + 1..][..j + 1].iter_mut().enumerate() {
-                *entry = falling[k] * (from_same * q * same[k + 1] + from_above * p * above[k + 1])
-                    + rising[k] * (from_above * q * above[k] - from_same * p * same[k]);
-            }
-        }
-        std::mem::swap(&mut old, &mut new);
-        if j % 2 == 0 {
-            let scale = |order| if order == 0 { FRAC_1_SQRT_2 } else { 1.0 };
-            about_y.0.clear();
-            for m in 0..=l {
-                let row = &old[(l - m + 1) * pitch + 1..];
-                about_y.0.extend((0..=l).map(|n| {
-                    let (direct, opposite) = (row[l - n], alternate(n) * row[l + n]);
-                    [
-                        scale(m) * scale(n) * (direct + opposite),
-                        if m == 0 { 0.0 } else { direct - opposite },
-                    ]
-                }));
-            }
-            visit(l, &about_y);
-        }
-    }
-}
-
-/// (-1)ⁿ
-fn alternate(n: usize) -> f64 {
-    if n.is_multiple_of(2) { 1.0 } else { -1.0 }
 }

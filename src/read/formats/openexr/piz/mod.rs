@@ -1,0 +1,89 @@
+//! PIZ, which is a wavelet transform and then a Huffman code. A block holds:
+//!
+//! | Bytes | Content |
+//! |---|---|
+//! | 2, 2 | the first and the last byte of the bitmap that are not zero |
+//! | | those bytes. Bit n is set if the 16-bit word n occurs; the word 0 always does |
+//! | 4 | the length of the rest |
+//! | | the coded wavelet transform of each word's rank among those that occur |
+//!
+//! The channels come one after another. Each word of a 32-bit sample is transformed by itself.
+//!
+//! `exr` decodes this too, but several times more slowly, and the tests hold us to its texels.
+
+mod code;
+mod huffman;
+mod wavelet;
+
+use fearless_simd::dispatch;
+
+use self::code::{ByWord, by_word};
+use self::wavelet::Wavelet;
+use crate::error::fault::Fault;
+use crate::exec::simd::level;
+
+const BITMAP_BYTES: usize = 1 << 13;
+
+/// One channel of a block.
+pub(super) struct Plane {
+    pub words_a_sample: usize,
+    /// Other channels are left half decoded.
+    pub is_wanted: bool,
+}
+
+fn damaged(cause: &str) -> Fault {
+    Fault::damaged(format!("a PIZ block {cause}"))
+}
+
+/// The samples of a block of this size, plane after plane.
+pub(super) fn decompress(
+    block: &[u8],
+    [width, height]: [usize; 2],
+    planes: &[Plane],
+) -> Result<Vec<u16>, Fault> {
+    let (bitmap, coded) = split(block).ok_or_else(|| damaged("has no valid bitmap"))?;
+    let (words_by_rank, ranks) = words_in(&bitmap);
+    let length_of = |plane: &Plane| width * height * plane.words_a_sample;
+    let mut words = huffman::decode(coded, planes.iter().map(length_of).sum())?;
+    let mut start = 0;
+    for plane in planes {
+        let words = &mut words[start..][..length_of(plane)];
+        start += words.len();
+        if plane.is_wanted {
+            dispatch!(level(), simd => {
+                Wavelet::new(simd, plane.words_a_sample, ranks).undo(words, [width, height]);
+            });
+            for word in words {
+                *word = words_by_rank[usize::from(*word)];
+            }
+        }
+    }
+    Ok(words)
+}
+
+/// The whole bitmap, and the coded data.
+fn split(block: &[u8]) -> Option<([u8; BITMAP_BYTES], &[u8])> {
+    let (first, rest) = block.split_first_chunk()?;
+    let (last, mut rest) = rest.split_first_chunk()?;
+    let [first, last] = [first, last].map(|bytes| usize::from(u16::from_le_bytes(*bytes)));
+    let mut bitmap = [0; BITMAP_BYTES];
+    if first <= last {
+        bitmap.get_mut(first..=last)?.copy_from_slice(rest.split_off(..=last - first)?);
+    }
+    bitmap[0] |= 1;
+    Some((bitmap, rest.get(4..)?))
+}
+
+/// The words that occur, in order, and their number.
+fn words_in(bitmap: &[u8; BITMAP_BYTES]) -> (Box<ByWord>, usize) {
+    let (mut words, mut count) = (by_word(), 0);
+    for (i, &bytes) in bitmap.as_chunks().0.iter().enumerate() {
+        let mut bits = u64::from_le_bytes(bytes);
+        while bits != 0 {
+            words[count] = 64 * i as u16 + bits.trailing_zeros() as u16;
+            count += 1;
+            bits &= bits - 1;
+        }
+    }
+    (words, count)
+}
