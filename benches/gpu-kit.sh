@@ -20,7 +20,7 @@ while read -r program; do
   gzip --force "$kit/programs/${name%-*}"
 done <<<"$programs"
 cp -R assets docs README.md "$kit"
-cp -R tests/{files,fuzzed,golden,saved} "$kit/tests"
+cp -R tests/{files,fuzzed,golden,refused,saved} "$kit/tests"
 cp benches/gpu-kit-run.sh "$kit/run.sh"
 
 kilobytes=$(du -sk "$kit" | cut -f 1)

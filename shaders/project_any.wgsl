@@ -5,7 +5,7 @@
 // a step each thread takes HELD folded samples up through every l, and the workgroup reduces after
 // each RUN of l.
 //
-// Needs: fold, stash, and a `share_*` file. Provides: project.
+// Needs: gather, fold, stash, and a `share_*` file. Provides: project.
 
 // For each run: the block's sums so far, by row of the stash.
 var<workgroup> totals: array<array<f32, STASH_ROWS>, MOST_RUNS>;

@@ -4,7 +4,7 @@
 // workgroup reduce them. A step is a square of folded samples, one to a thread. Steps run down a
 // strip, then on to the next strip, then on to the next side.
 //
-// Needs: basis_low, stash, and a `share_*` file. Provides: project.
+// Needs: gather, basis_low, stash, and a `share_*` file. Provides: project.
 
 const_assert SQUARE * SQUARE == THREADS;
 

@@ -34,6 +34,9 @@ mod write;
 
 pub use environment::Environment;
 pub use environment::non_finite::NonFinite;
+pub use environment::packing::Packing;
+pub use environment::remarks::Remarks;
+pub use environment::seams::Rearrangement;
 pub use environment::texels::{Channels, Image, Sample};
 pub use error::fault::Fault;
 pub use error::gpu_fault::{Absence, GpuFault};

@@ -8,7 +8,7 @@ from pathlib import Path
 import methods
 from arrays import memory, reconstruction
 from harness import SPEED, output
-from processes import batch, commands, files, formats, large_hdr, openexr, scaling, views
+from processes import batch, commands, files, formats, large_hdr, layouts, openexr, scaling, views
 
 
 def survey() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
     peers = [f"{name} {version(name)}" for name in ("numpy", "ducc0", "pyshtools", "OpenEXR")]
     print(*processor, f"{methods.THREADS} threads", *peers, sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
-    for section in (memory, reconstruction, files, openexr, batch, scaling, formats, commands, views, survey):
+    for section in (memory, reconstruction, files, openexr, batch, scaling, formats, layouts, commands, views, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()
 

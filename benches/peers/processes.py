@@ -108,7 +108,7 @@ def scaling() -> None:
 
 def formats() -> None:
     table("Whole process, degree 3", "Floor ms", "1 thread ms", "Over the floor", "All threads ms", "MiB")
-    panorama, halves = partial(scenes.photo, 10000, 5000), cache(lambda: scenes.rgba16f(scenes.faces(2048)))
+    panorama, cube = cache(lambda: scenes.photo(10000, 5000)), cache(lambda: scenes.faces(2048))
     jobs = [
         (f"10000x5000 `{name}`", made(name, panorama, compression))
         for name, compression in [
@@ -118,24 +118,45 @@ def formats() -> None:
             ("sky.png", "zip"),
             ("sky.jpg", "jpeg:90"),
             ("sky.tif", "zip"),
+            ("sky.webp", "webp:90"),
+            ("sky.jxl", "jpegxl:90"),
+            ("sky.bmp", "none"),
+            ("plain.tga", "none"),
+            ("runs.tga", "rle"),
         ]
     ]
-    textures: dict[str, Callable[[], bytes]] = {
-        "rgba16f.dds": lambda: scenes.dds(2048, 10, halves()),
-        "rgba16f.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=False),
-        "rgba16f-zstd.ktx2": lambda: scenes.ktx2(2048, halves(), zstd=True),
-        "bc6h.dds": lambda: scenes.dds(2048, 95, scenes.random_blocks(2048, 31, 3)),
-        "bc7.dds": lambda: scenes.dds(2048, 99, scenes.random_blocks(2048, 127, 64)),
+    by_hand: dict[str, Callable[[], bytes]] = {
+        "8192x4096 `gain-map.jpg`": lambda: scenes.ultra_hdr(scenes.photo(8192, 4096)),
+        "6x2048² `rgba16f.dds`": lambda: scenes.dds(2048, 10, scenes.rgba16f(cube())),
+        "6x2048² `rgba16f.ktx2`": lambda: scenes.ktx2(2048, 97, scenes.rgba16f(cube())),
+        "6x2048² `rgba16f-zstd.ktx2`": lambda: scenes.ktx2(2048, 97, scenes.rgba16f(cube()), "zstd"),
+        "6x2048² `rgba16f-zlib.ktx2`": lambda: scenes.ktx2(2048, 97, scenes.rgba16f(cube()), "zlib"),
+        "6x2048² `bc6h.dds`": lambda: scenes.dds(2048, 95, scenes.random_blocks(2048, 31, 3)),
+        "6x2048² `bc7-opaque.dds`": lambda: scenes.dds(2048, 99, scenes.random_blocks(2048, 3, 2)),
+        "6x2048² `etc2.ktx2`": lambda: scenes.ktx2(2048, 148, scenes.random_blocks(2048, 0, 0)[::2]),
+        "6x2048² `astc.ktx2`": lambda: scenes.ktx2(2048, 158, scenes.astc_blocks(2048)),
+        "6x2048² `rgbd.env`": lambda: scenes.babylon(cube()),
     }
-    for name, contents in textures.items():
-        if not (FOLDER / name).exists():
-            (FOLDER / name).write_bytes(contents())
-        jobs.append((f"6x2048² `{name}`", FOLDER / name))
+    for job, contents in by_hand.items():
+        path = FOLDER / job.split("`")[1]
+        if not path.exists():
+            path.write_bytes(contents())
+        jobs.append((job, path))
     for job, path in jobs:
         command, floor = (SHPROJ, "project", path, "-d", 3), float(output(SPEED, "floor", path))
         alone, (together, peak, printed) = process(3, *command, "--threads", 1)[0], process(3, *command)
         checked(coefficients(printed), coefficients(output(*command, "--backend", "reference")), 3)
         row(job, f"{floor * 1e3:.0f}", f"{alone * 1e3:.0f}", f"{alone / floor:.2f}", f"{together * 1e3:.0f}", peak)
+
+
+def layouts() -> None:
+    table("Whole process, 2048² `.hdr`", "Degree 2 ms", "Degree 8 ms", "Degree 128 ms", "MiB")
+    square = made("square.hdr", partial(scenes.photo, 2048, 2048))
+    for layout in ("panorama", "openexr-panorama", "dome", "angular", "mirror-ball", "octahedral"):
+        command = (SHPROJ, "project", square, "--layout", layout)
+        times, peaks, printed = zip(*(process(5, *command, "-d", degree) for degree in (2, 8, 128)), strict=True)
+        checked(coefficients(printed[1]), coefficients(output(*command, "-d", 8, "--backend", "reference")), 8)
+        row(f"`--layout {layout}`", *(f"{seconds * 1e3:.0f}" for seconds in times), peaks[-1])
 
 
 def commands() -> None:

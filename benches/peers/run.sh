@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source tests/debian.sh
 
 { command -v cmgen && [ -x /usr/bin/time ]; } >/dev/null || install_packages libfilament-tools time
-python_tools target/peers/venv numpy ducc0 pyshtools OpenEXR OpenImageIO zstandard
+python_tools target/peers/venv numpy ducc0 pyshtools OpenEXR OpenImageIO imagecodecs zstandard
 cargo build --locked --release
 speed=$(cargo bench --locked --no-run 2>&1 | sed -n 's/.*Executable .*(\(.*speed-.*\))/\1/p')
 

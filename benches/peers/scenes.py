@@ -1,9 +1,12 @@
 """Photo-like inputs: a sky with texture, noise and a small sun."""
 
+import json
 import struct
+import zlib
 from pathlib import Path
 from typing import Any
 
+import imagecodecs
 import numpy as np
 import OpenImageIO as oiio
 import zstandard
@@ -47,7 +50,7 @@ def write(path: Path, image: Array, compression: str = "zip", kind: str | None =
     if path.suffix == ".pfm":
         path.write_bytes(b"PF\n%d %d\n-1\n" % image.shape[1::-1] + image[::-1].tobytes())
         return
-    kind = kind or {".exr": "half", ".png": "uint8", ".jpg": "uint8"}.get(path.suffix, "float")
+    kind = kind or {".exr": "half", ".hdr": "float", ".tif": "float"}.get(path.suffix, "uint8")
     buffer = oiio.ImageBuf(image / 4 if kind == "uint8" else image)
     buffer.specmod().attribute("compression", compression)
     if not buffer.write(str(path), kind):
@@ -84,8 +87,30 @@ def dds(size: int, dxgi_format: int, texels: bytes) -> bytes:
     return b"DDS " + struct.pack("<7I44x2I4s20x2I12x5I", *fields) + texels
 
 
-def ktx2(size: int, texels: bytes, zstd: bool) -> bytes:
-    """An RGBA16F cube."""
-    data = zstandard.compress(texels) if zstd else texels
-    header = struct.pack("<9I32x3Q", 97, 2, size, size, 0, 0, 6, 1, 2 * zstd, 104, len(data), len(texels))
-    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + data
+def ktx2(size: int, vulkan_format: int, texels: bytes, scheme: str = "none") -> bytes:
+    """A cube."""
+    number = {"none": 0, "zstd": 2, "zlib": 3}[scheme]
+    stored: bytes = zstandard.compress(texels) if number == 2 else zlib.compress(texels) if number == 3 else texels
+    header = struct.pack("<9I32x3Q", vulkan_format, 2, size, size, 0, 0, 6, 1, number, 104, len(stored), len(texels))
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + stored
+
+
+def astc_blocks(size: int) -> bytes:
+    """Blocks of 4x4 in one simple mode: two RGB ends, and weights of two bits."""
+    blocks = np.random.default_rng(0).integers(0, 256, (6 * size * size // 16, 16), np.uint8)
+    blocks[:, :2], blocks[:, 2] = (0x42, 0), blocks[:, 2] | 1
+    return blocks.tobytes()
+
+
+def babylon(cube: Array) -> bytes:
+    divisor = np.clip(np.floor(255 / cube.max(axis=-1, keepdims=True)), 1, 255)
+    colours = np.clip((cube * divisor / 255) ** (1 / 2.2) * 255, 0, 255)
+    files = [imagecodecs.png_encode(face) for face in np.concatenate([colours, divisor], -1).astype(np.uint8)]
+    levels = [{"position": sum(map(len, files[:i])), "length": len(file)} for i, file in enumerate(files)]
+    manifest = json.dumps({"specular": {"mipmaps": levels}}).encode()
+    return b"\x86\x16\x87\x96\xf6\xd6\x96\x36" + manifest + b"\0" + b"".join(files)
+
+
+def ultra_hdr(image: Array) -> bytes:
+    halves = np.frombuffer(rgba16f(np.minimum(image, 49)), "<f2").reshape(*image.shape[:2], 4)
+    return bytes(imagecodecs.ultrahdr_encode(halves, level=90))

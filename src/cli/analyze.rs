@@ -38,7 +38,7 @@ impl Analyze {
             .backend
             .start()?
             .analyze(&console.watch("analyzing", &environment, 2), self.degree)?;
-        console.warn_of_gpu(&environment, analysis.gpu_failure.as_deref());
+        console.remark(&environment, analysis.remarks, analysis.gpu_failure.as_deref());
         print(if self.json {
             format!("{:#}\n", serde_json::json!(analysis))
         } else {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::HumanDuration;
 use serde::Serialize;
 use shproj::gpu::Gpu;
-use shproj::{Backend, Chart, Environment, Kind, Projector, Sh, promised_error};
+use shproj::{Backend, Chart, Environment, Projector, Sh, promised_error};
 
 use super::console::{Console, describe_adapter};
 use super::failure::{Failure, Result};
@@ -73,7 +73,9 @@ impl Compare {
         let gpu = self.hardware.gpu()?.timed()?;
         let adapter = describe_adapter(&gpu.device().adapter_info());
         let gpu = Projector::on_gpu(gpu);
-        gpu.project(&console.watch("warming up", &environment, 1), self.degree)?;
+        let first =
+            gpu.project_and_report(&console.watch("warming up", &environment, 1), self.degree)?;
+        console.remark(&environment, first.remarks, None);
 
         let run = |name, projector: &Projector| {
             Trial::new(name, projector, &console.watch(name, &environment, 1), self.degree)
@@ -146,11 +148,7 @@ impl Trial {
 /// How long the reference's arithmetic will take, from a trial of a few milliseconds on one thread.
 fn reference_time(chart: Chart, degree: usize) -> Result<Duration> {
     let side = 600 / (degree + 6);
-    let small = if chart.kind() == Kind::Cube {
-        Chart::cube(side)
-    } else {
-        Chart::panorama(3 * side, 2 * side)
-    }?;
+    let small = Chart::of_height(chart.kind(), if chart.faces() == 1 { 2 * side } else { side })?;
     let white = Sh::ambient([1.0; 3], 0)?.reconstruct(small);
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build();
     let one_thread =

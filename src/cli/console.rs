@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use shproj::{Backend, Environment, Projector, Saved, Shaped, Shaping, wgpu};
+use shproj::{Backend, Environment, Projector, Remarks, Saved, Shaped, Shaping, wgpu};
 
 use super::failure::{Failure, Result};
 
@@ -49,12 +49,23 @@ impl Console {
         self.note(format_args!("warning: {message}"));
     }
 
-    pub fn warn_of_gpu(&self, environment: &Environment, failure: Option<&str>) {
-        if let Some(failure) = failure {
+    /// Says what was done to the texels, and why a GPU did not finish.
+    pub fn remark(&self, environment: &Environment, remarks: Remarks, gpu_failure: Option<&str>) {
+        let name = name_of(environment);
+        if let Some(rearrangement) = remarks.rearranged {
             self.warn(format_args!(
-                "{}: the CPU finished the job, because {failure}",
-                name_of(environment)
+                "{name}: the faces join only {rearrangement}, so they were taken that way; \
+                 `--layout` keeps them as they are"
             ));
+        }
+        if remarks.repaired > 0 {
+            self.warn(format_args!(
+                "{name}: changed {} NaN or infinite texel(s)",
+                remarks.repaired
+            ));
+        }
+        if let Some(failure) = gpu_failure {
+            self.warn(format_args!("{name}: the CPU finished the job, because {failure}"));
         }
     }
 
@@ -63,13 +74,13 @@ impl Console {
         let chart = environment.chart();
         if degree > chart.resolved_degree() {
             self.warn(format_args!(
-                "{}: degree {degree} is too high for a {chart}, whose resolution suits degree {}; \
-                 higher bands are aliased",
+                "{}: degree {degree} is too high for this {chart}, whose resolution suits \
+                 degree {}; higher bands are aliased",
                 name_of(environment),
                 chart.resolved_degree()
             ));
         }
-        self.warn_of_gpu(environment, shaped.gpu_failure.as_deref());
+        self.remark(environment, shaped.remarks, shaped.gpu_failure.as_deref());
     }
 
     /// Projects under a progress bar, and says how it went.

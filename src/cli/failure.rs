@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use shproj::strum::VariantNames;
-use shproj::{Error, Fault, Invalid, Layout, Misfit};
+use shproj::{Error, Fault, Invalid, Misfit};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -39,6 +38,14 @@ fn advice(error: &Error) -> Option<String> {
             "`--non-finite zero` counts them as black; `--non-finite clamp` does too, but turns \
              +infinity into the largest half float"
         }
+        Error::File { fault: Fault::VaryingAlpha, .. } => {
+            "that is `--packing none|rgbm:R|rgbm-sqrt:R|rgbd`: none ignores alpha, three.js has \
+             rgbm:16, PlayCanvas rgbm-sqrt:8, and Babylon.js rgbd"
+        }
+        Error::File { fault: Fault::Curve(_), .. } => {
+            "`--linear` takes the numbers as they are, and `--srgb` takes integers as sRGB"
+        }
+        Error::File { fault: Fault::Primaries(_), .. } => "that is `--keep-primaries`",
         Error::File { fault: Fault::NotSaved, .. } => {
             "`shproj project IMAGE -o FILE.json` makes one"
         }
@@ -50,9 +57,17 @@ fn advice(error: &Error) -> Option<String> {
 
 fn advice_on_layout(misfit: &Misfit) -> Option<String> {
     match misfit {
-        Misfit::NoLayout { .. } | Misfit::PictureAroundCross => {
-            Some(format!("`--layout` insists on one of {}", Layout::VARIANTS.join(", ")))
+        Misfit::NoLayout { .. } => Some(
+            "`--layout` insists on one; `--layout panorama` is right only if the image spans all \
+             360° across and all 180° down"
+                .into(),
+        ),
+        Misfit::AmbiguousShape { layouts, .. } => {
+            let options: Vec<_> = layouts.iter().map(|name| format!("`--layout {name}`")).collect();
+            Some(format!("that is {}", options.join(" or ")))
         }
+        Misfit::PictureAroundCross => Some("that is `--layout hcross` or `--layout vcross`".into()),
+        Misfit::UnequalPrimaries => Some("`--keep-primaries` takes each as it is stored".into()),
         Misfit::UnnamedFaces => Some("that is `--layout faces`".into()),
         Misfit::OneImageForFaces | Misfit::FacesForOneImage | Misfit::LayoutForCubeTexture => {
             Some("leave out `--layout`".into())

@@ -8,7 +8,9 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use shproj::gpu::Gpu;
 use shproj::strum::{EnumMessage, VariantArray};
-use shproj::{Backend, Environment, Layout, MAX_DEGREE, NonFinite, OpenOptions, Projector};
+use shproj::{
+    Backend, Environment, Layout, MAX_DEGREE, NonFinite, OpenOptions, Packing, Projector,
+};
 
 use super::failure::{Failure, Result};
 
@@ -46,9 +48,18 @@ pub struct InputOptions {
     /// How the sphere is laid out [default: by the image's shape].
     #[arg(long, value_parser = choice::<Layout>())]
     layout: Option<Layout>,
-    /// Take 8- and 16-bit texels as linear, not sRGB: for occlusion and other data maps.
+    /// Take the texels as linear, whatever the file declares: for occlusion and other data maps.
     #[arg(long)]
     linear: bool,
+    /// Take integer texels as sRGB and floats as linear, whatever the file declares.
+    #[arg(long, conflicts_with = "linear")]
+    srgb: bool,
+    /// Leave colours in the primaries that they are stored in, and do not convert to Rec. 709.
+    #[arg(long)]
+    keep_primaries: bool,
+    /// How integer RGBA holds HDR: none, rgbm:R, rgbm-sqrt:R, rgbd or rgb32f.
+    #[arg(long)]
+    packing: Option<Packing>,
     /// What to do with NaN and infinite texels.
     #[arg(long, default_value_t, value_parser = choice::<NonFinite>(), value_name = "POLICY")]
     non_finite: NonFinite,
@@ -60,7 +71,13 @@ impl InputOptions {
     }
 
     pub fn options(&self) -> OpenOptions {
-        OpenOptions::new().layout(self.layout).linear(self.linear).non_finite(self.non_finite)
+        OpenOptions::new()
+            .layout(self.layout)
+            .linear(self.linear)
+            .srgb(self.srgb)
+            .keep_primaries(self.keep_primaries)
+            .packing(self.packing)
+            .non_finite(self.non_finite)
     }
 }
 

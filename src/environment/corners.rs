@@ -25,14 +25,8 @@ impl Swatches {
         let mut swatches = Vec::new();
         for y in positions(size, stripe.y, stripe.image.height) {
             for x in positions(size, stripe.x, stripe.image.width) {
-                let mut colour = [0.0; 3];
-                stripe.image.crop([x - stripe.x, y - stripe.y], [1, 1]).decode(&mut colour, 1);
-                let colour = Vec3::from(colour);
-                let cell = [x / size * size, y / size * size];
-                swatches.push(Swatch {
-                    cell,
-                    colour: if colour.is_finite() { colour } else { Vec3::ZERO },
-                });
+                let colour = stripe.image.colour(x - stripe.x, y - stripe.y);
+                swatches.push(Swatch { cell: [x / size * size, y / size * size], colour });
             }
         }
         Self(swatches)

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::stripes::Region;
 use crate::sphere::basis::Basis;
 use crate::sphere::chart::Chart;
 use crate::sphere::colour::LUMINANCE;
 
-/// Replaces the texels in a cap that are brighter than a threshold.
+/// Replaces the texels in a cap that are brighter than a threshold. Its colours are Rec. 709.
 pub(crate) struct CutOut {
     pub centre: DVec3,
     /// The cosine of the cap's radius.
@@ -47,13 +47,21 @@ impl Removed {
 
 impl CutOut {
     /// Leaves non-finite texels alone, for the stream to find.
-    pub(super) fn apply(&self, chart: Chart, region: &mut Region, removed: &mut Removed) {
+    pub(super) fn apply(
+        &self,
+        chart: Chart,
+        to_rec_709: DMat3,
+        region: &mut Region,
+        removed: &mut Removed,
+    ) {
         let Region { face, x: left, y: top, ref image } = *region;
         if !self.rows[face].contains(&top) {
             return;
         }
         let direction = |x: usize, y: usize| chart.direction(face, left + x, top + y);
-        let (weights, threshold) = (LUMINANCE.as_vec3(), self.threshold as f32);
+        let (weights, threshold) =
+            ((to_rec_709.transpose() * LUMINANCE).as_vec3(), self.threshold as f32);
+        let fill = (to_rec_709.inverse() * self.fill.as_dvec3()).as_vec3();
         let is_taken = |x: usize, y: usize, colour: Vec3| {
             colour.dot(weights) > threshold
                 && colour.is_finite()
@@ -68,9 +76,9 @@ impl CutOut {
             if !is_taken(x, y, colour.into()) {
                 return colour;
             }
-            let excess = Vec3::from(colour).as_dvec3() - self.fill.as_dvec3();
+            let excess = to_rec_709 * (Vec3::from(colour).as_dvec3() - fill.as_dvec3());
             removed.add_texel(direction(x, y), chart.solid_angle(left + x, top + y), excess);
-            self.fill.into()
+            fill.into()
         });
     }
 }

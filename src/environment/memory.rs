@@ -44,7 +44,9 @@ impl Environment<'_> {
     fn footprint(&self, size: StripeSize) -> Footprint {
         let mut most = Footprint::default();
         for (source, _) in &self.parts {
-            let part = source.image.footprint(size.rows_of(&*source.image));
+            let rows = size.rows_of(&*source.image);
+            let mut part = source.image.footprint(rows);
+            part.stripe += (rows * source.image.size()[0]) as u64 * source.decoding.texel_bytes();
             most =
                 Footprint { pass: most.pass.max(part.pass), stripe: most.stripe.max(part.stripe) };
         }

@@ -2,8 +2,12 @@
 
 mod corners;
 pub(crate) mod cut_out;
+pub(crate) mod meaning;
 pub(crate) mod memory;
 pub(crate) mod non_finite;
+pub(crate) mod packing;
+pub(crate) mod remarks;
+pub(crate) mod seams;
 pub(crate) mod source;
 pub(crate) mod stream;
 pub(crate) mod stripes;
@@ -13,8 +17,11 @@ mod thumbnail;
 use std::path::Path;
 use std::sync::Arc;
 
+use glam::DMat3;
+
 use crate::environment::cut_out::CutOut;
 use crate::environment::non_finite::NonFinite;
+use crate::environment::seams::Rearrangement;
 use crate::environment::source::Source;
 use crate::environment::texels::Image;
 use crate::error::misfit::Misfit;
@@ -26,7 +33,7 @@ use crate::sphere::layout::{Cell, Layout};
 /// What the stripes of one pass may take together, unless the caller says otherwise.
 const DEFAULT_MEMORY: u64 = 1 << 30;
 
-/// Light from every direction: a cubemap or a panorama, in memory or in files.
+/// Light from every direction: a cubemap, a panorama or a light probe, in memory or in files.
 ///
 /// It makes no copy of the texels. Files are read, a stripe of rows at a time, whenever it is
 /// projected.
@@ -47,6 +54,8 @@ pub struct Environment<'a> {
     parts: Vec<(Source<'a>, Vec<Cell>)>,
     /// It was taken for a cross by its shape alone, which a photograph has too.
     check_corners: bool,
+    /// The other arrangements that its faces may prove to have.
+    doubts: &'static [Rearrangement],
     non_finite: NonFinite,
     cut_out: Option<Arc<CutOut>>,
     progress: Option<Arc<dyn Fn(u64) + Send + Sync + 'a>>,
@@ -65,7 +74,7 @@ impl<'a> Environment<'a> {
         Self::from_image(image, Some(Layout::Panorama))
     }
 
-    /// A panorama, cross or strip. With no `layout`, the image's shape decides.
+    /// One image in any [`Layout`]. With no `layout`, the image's shape decides.
     pub fn from_image(image: Image<'a>, layout: Option<Layout>) -> Result<Self> {
         Self::from_source(image.into(), layout)
     }
@@ -114,6 +123,27 @@ impl<'a> Environment<'a> {
         self.chart
     }
 
+    /// The matrix from the primaries of its regions to Rec. 709, if they are others.
+    pub(crate) fn to_rec_709(&self) -> Option<DMat3> {
+        self.parts[0].0.to_rec_709
+    }
+
+    /// The same images, as their seams showed them to be arranged.
+    pub(crate) fn rearranged(&self, rearrangement: Rearrangement) -> Self {
+        let mut other = Self { chart: self.chart.upright(), doubts: &[], ..self.clone() };
+        for cell in other.parts.iter_mut().flat_map(|(_, cells)| cells) {
+            cell.face = rearrangement.faces()[cell.face];
+        }
+        other
+    }
+
+    /// Has each pass look at the seams. Images in memory are never doubted, since the caller's own
+    /// code has put them in order.
+    #[cfg(feature = "read")]
+    pub(crate) fn doubting(self, doubts: &'static [Rearrangement]) -> Self {
+        Self { doubts, ..self }
+    }
+
     pub(crate) fn cancel(&self) -> Cancel {
         self.cancel.clone().unwrap_or_default()
     }
@@ -138,8 +168,15 @@ impl<'a> Environment<'a> {
         };
         let (chart, cells) = layout.place(width, height).map_err(blame)?;
         let is_cross = matches!(layout, Layout::HorizontalCross | Layout::VerticalCross);
+        let doubts = match layout {
+            _ if known.is_some() || source.image.resident().is_some() => &[],
+            Layout::HorizontalStrip | Layout::VerticalStrip => Rearrangement::OF_LISTS,
+            Layout::VerticalCross => &[Rearrangement::UnturnedBack],
+            _ => &[],
+        };
         Ok(Self {
             check_corners: is_cross && known.is_none(),
+            doubts,
             ..Self::new(chart, vec![(source, cells)])
         })
     }
@@ -154,6 +191,10 @@ impl<'a> Environment<'a> {
             if [width, height] != [size, size] {
                 let unequal = Error::from(Misfit::UnequalFace { face, width, height, size });
                 return Err(unequal.about(source.path.as_deref()));
+            }
+            let [own, first] = [source, &faces[0]].map(|face| face.to_rec_709.unwrap_or_default());
+            if !own.abs_diff_eq(first, 2e-3) {
+                return Err(Error::from(Misfit::UnequalPrimaries).about(source.path.as_deref()));
             }
         }
         let chart = Chart::cube(size).map_err(|error| error.about(faces[0].path.as_deref()))?;
@@ -175,6 +216,7 @@ impl<'a> Environment<'a> {
             chart,
             parts,
             check_corners: false,
+            doubts: &[],
             non_finite: NonFinite::default(),
             cut_out: None,
             progress: None,

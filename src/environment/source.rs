@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use glam::DMat3;
+
+use super::meaning::Decoding;
 use super::stripes::Striped;
 use super::texels::Image;
 use crate::sphere::chart::FACE_NAMES;
@@ -13,13 +16,20 @@ pub(crate) struct Source<'a> {
     /// The file, or the name of the bytes that stand for one.
     pub path: Option<PathBuf>,
     pub is_file: bool,
-    /// Whether its integers are linear after all.
-    pub linear: bool,
+    pub decoding: Decoding,
+    /// The matrix from its primaries to Rec. 709, if they are others.
+    pub to_rec_709: Option<DMat3>,
 }
 
 impl<'a> From<Image<'a>> for Source<'a> {
     fn from(image: Image<'a>) -> Self {
-        Self { image: Arc::new(image), path: None, is_file: false, linear: false }
+        Self {
+            image: Arc::new(image),
+            path: None,
+            is_file: false,
+            decoding: Decoding::default(),
+            to_rec_709: None,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a file reader or a slice offers to a projection: its texels, a stripe of rows at a time.
 
+#[cfg(feature = "read")]
+use super::meaning::Meaning;
 use super::texels::Image;
 use crate::error::fault::Fault;
 use crate::sphere::layout::Layout;
@@ -15,6 +17,12 @@ pub(crate) trait Striped: Send + Sync {
         None
     }
 
+    /// What the image itself declares of its numbers.
+    #[cfg(feature = "read")]
+    fn meaning(&self) -> Meaning {
+        Meaning::default()
+    }
+
     /// All the texels, if they are in memory.
     fn resident(&self) -> Option<&Image<'_>> {
         None
@@ -25,6 +33,11 @@ pub(crate) trait Striped: Send + Sync {
 
     /// Starts a pass, in stripes of about `rows` rows. Texels that no stripe covers are black.
     fn stripes(&self, rows: usize) -> Result<Stripes<'_>, Fault>;
+
+    /// The same, with a fault in starting as its only item.
+    fn stripes_or_fault(&self, rows: usize) -> Stripes<'_> {
+        self.stripes(rows).unwrap_or_else(|fault| Box::new(std::iter::once(Err(fault))))
+    }
 }
 
 /// Bytes of memory.

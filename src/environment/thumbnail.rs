@@ -10,6 +10,7 @@ use super::texels::{Encoding, Image};
 use crate::error::Result;
 use crate::sphere::chart::Chart;
 use crate::sphere::raster::Raster;
+use crate::sphere::spacing::Spacing;
 
 const STRIPE: StripeSize = StripeSize { texels: 1 << 18, rows: 16, at_once: 24 };
 
@@ -37,20 +38,25 @@ struct Span {
 
 impl Span {
     /// A texel counts by its measure and by the part of it that is covered, so light is conserved.
-    fn all(cells: usize, texels: usize, measure: impl Fn(usize) -> f64) -> Vec<Self> {
+    fn all(cells: Spacing, texels: Spacing, measure: impl Fn(usize) -> f64) -> Vec<Self> {
+        // In units of which the axis has a whole number for the edges of both.
+        let cell_start = |cell: usize| cells.start(cell) as u64 * texels.cells() as u64;
+        let texel_start = |i: usize| texels.start(i) as u64 * cells.cells() as u64;
+        let mut first = 0;
         let span = |cell: usize| {
-            // In units of which a texel has `cells`, and a cell `texels`.
-            let (start, end) = (cell * texels, (cell + 1) * texels);
-            let weight =
-                |i: usize| (end.min((i + 1) * cells) - start.max(i * cells)) as f64 * measure(i);
-            let covered = start / cells..end.div_ceil(cells);
-            let total: f64 = covered.clone().map(weight).sum();
-            Self {
-                first: covered.start,
-                weights: covered.map(|i| (weight(i) / total) as f32).collect(),
+            let (start, end) = (cell_start(cell), cell_start(cell + 1));
+            while texel_start(first + 1) <= start {
+                first += 1;
             }
+            let weight = |i: usize| {
+                let covered = end.min(texel_start(i + 1)) - start.max(texel_start(i));
+                covered as f64 * measure(i) / texels.share(i)
+            };
+            let covered = (first..).take_while(|&i| texel_start(i) < end);
+            let total: f64 = covered.clone().map(weight).sum();
+            Self { first, weights: covered.map(|i| (weight(i) / total) as f32).collect() }
         };
-        (0..cells).map(span).collect()
+        (0..cells.texels).map(span).collect()
     }
 
     /// Those among `length` texels from `start`, counted from there.
@@ -63,7 +69,7 @@ impl Span {
 
 impl Environment<'_> {
     /// A copy with texels of about 180° / `rows` or larger, each the mean of the area that it
-    /// covers.
+    /// covers, in linear Rec. 709.
     pub fn thumbnail(&self, rows: usize) -> Result<Raster> {
         Ok(self.stored_thumbnail(rows)?.upright())
     }
@@ -76,7 +82,7 @@ impl Environment<'_> {
         let work = |regions: &[Region]| {
             regions.iter().map(|region| reduction.of(region)).collect::<Option<Vec<_>>>()
         };
-        self.stream(STRIPE, work, |regions| {
+        let byproducts = self.stream(STRIPE, work, |regions| {
             for (row, means) in regions.into_iter().flatten() {
                 for (texel, mean) in texels[row * small.width()..].iter_mut().zip(means) {
                     *texel = (Vec3::from(*texel) + mean).into();
@@ -84,13 +90,20 @@ impl Environment<'_> {
             }
             Ok(())
         })?;
+        if let Some(rearrangement) = byproducts.remarks.rearranged {
+            return self.rearranged(rearrangement).stored_thumbnail(rows);
+        }
+        if let Some(to_rec_709) = self.to_rec_709().map(|matrix| matrix.as_mat3()) {
+            for texel in &mut texels {
+                *texel = (to_rec_709 * Vec3::from(*texel)).into();
+            }
+        }
         Ok(Raster { chart: small, texels })
     }
 }
 
 /// From a chart to a smaller one.
 struct Reduction {
-    height: usize,
     small: Chart,
     columns: Vec<Span>,
     rows: Vec<Span>,
@@ -100,18 +113,17 @@ impl Reduction {
     fn new(chart: Chart, rows: usize) -> Self {
         let small = chart.reduced(rows);
         Self {
-            height: chart.height(),
             small,
-            columns: Span::all(small.width(), chart.width(), |_| 1.0),
-            rows: Span::all(small.height(), chart.height(), |y| chart.row_measure(y)),
+            columns: Span::all(small.columns(), chart.columns(), |x| chart.columns().share(x)),
+            rows: Span::all(small.rows(), chart.rows(), |y| chart.row_measure(y)),
         }
     }
 
     /// What a region adds to each small row that it touches, by the row's number over all faces.
     /// `None` if that is not finite.
     fn of(&self, Region { face, x, y, image }: &Region) -> Option<Vec<(usize, Vec<Vec3>)>> {
-        let first = y * self.small.height() / self.height;
-        let end = ((y + image.height) * self.small.height()).div_ceil(self.height);
+        let first = self.rows.partition_point(|span| span.first + span.weights.len() <= *y);
+        let end = self.rows.partition_point(|span| span.first < y + image.height);
         let mut decoded = vec![0.0; 3 * image.width];
         let mut added = Vec::new();
         for small_row in first..end {

@@ -21,6 +21,19 @@ pub enum Fault {
         /// A way to convert the file.
         remedy: &'static str,
     },
+    /// Its integer texels have an alpha that is not the same everywhere, and no
+    /// [`Packing`](crate::Packing) was given.
+    #[error(
+        "its alpha varies, so it may hold packed HDR such as RGBM or RGBD, and nothing says how; \
+         give its packing"
+    )]
+    VaryingAlpha,
+    /// It declares this transfer curve, from which light cannot be told.
+    #[error("it declares {0}; export it again as linear OpenEXR, or say which curve to take")]
+    Curve(String),
+    /// It declares these primaries, which cannot be converted.
+    #[error("it declares {0}; export it again in Rec. 709, or keep its primaries")]
+    Primaries(String),
     /// Saved coefficients were expected.
     #[error("it is not shproj's saved JSON")]
     NotSaved,

@@ -35,9 +35,9 @@ pub enum Misfit {
         "a face of {size}x{size} is outside the limits, 1x1 to {MAX_SIDE}x{MAX_SIDE}; resize it"
     )]
     FaceSize { size: usize },
-    /// A panorama is empty or too large.
+    /// A panorama or a square map is empty or too large.
     #[error(
-        "a panorama of {width}x{height} is outside the limits, 1x1 to {}x{MAX_SIDE}; resize it",
+        "an image of {width}x{height} is outside the limits, 1x1 to {}x{MAX_SIDE}; resize it",
         2 * MAX_SIDE
     )]
     PanoramaSize { width: usize, height: usize },
@@ -47,6 +47,13 @@ pub enum Misfit {
          1:6, and square faces come in sixes"
     )]
     NoLayout { width: usize, height: usize },
+    /// The image's shape suits these layouts, but does not prove any of them.
+    #[error(
+        "the shape {width}x{height} does not say what the image is: it may be {}, or only a part \
+         of the sphere; give its layout",
+        layouts.join(" or ")
+    )]
+    AmbiguousShape { width: usize, height: usize, layouts: Vec<&'static str> },
     /// A picture has the shape of a cross by chance.
     #[error(
         "it has the shape of a cross, but its unused cells hold a picture, so it fits no layout; \
@@ -76,6 +83,9 @@ pub enum Misfit {
         "face {face} is {width}x{height}, not {size}x{size}; the six faces must be equal squares"
     )]
     UnequalFace { face: &'static str, width: usize, height: usize, size: usize },
+    /// A face declares other primaries than the first.
+    #[error("its colours have other primaries than face +X's; save all six in one colour space")]
+    UnequalPrimaries,
     /// The files' names do not say which face each is.
     #[error(
         "there are no six faces named like px nx py ny pz nz; rename them, \

@@ -25,9 +25,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// ```
 /// use shproj::{Channels, Environment, Error, Image, Misfit};
 ///
-/// let square = Image::new(&[0.0_f32; 25], 5, 5, Channels::Grey)?;
-/// let Err(Error::Layout(error)) = Environment::from_image(square, None) else { panic!() };
-/// assert_eq!(error.misfit, Misfit::NoLayout { width: 5, height: 5 });
+/// let photo = Image::new(&[0.0_f32; 35], 7, 5, Channels::Grey)?;
+/// let Err(Error::Layout(error)) = Environment::from_image(photo, None) else { panic!() };
+/// assert_eq!(error.misfit, Misfit::NoLayout { width: 7, height: 5 });
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Debug, thiserror::Error)]

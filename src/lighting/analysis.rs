@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::irradiance::true_irradiance;
 use super::sun::Sun;
 use crate::environment::Environment;
+use crate::environment::remarks::Remarks;
 use crate::error::Result;
 use crate::project::projector::Projector;
 use crate::sh::Sh;
@@ -32,6 +33,9 @@ pub struct Analysis {
     /// See [`Report::gpu_failure`](crate::Report::gpu_failure).
     #[cfg_attr(feature = "export", serde(skip))]
     pub gpu_failure: Option<String>,
+    /// What was done to the texels.
+    #[cfg_attr(feature = "export", serde(skip))]
+    pub remarks: Remarks,
 }
 
 /// One degree's irradiance, over all normals and channels.
@@ -88,6 +92,7 @@ impl Projector {
             dominant_direction: irradiance.dominant_direction().map(Into::into),
             sun: self.split_sun(&thumbnail.environment(), 0)?.1,
             gpu_failure: report.gpu_failure,
+            remarks: report.remarks,
         })
     }
 }

@@ -16,11 +16,11 @@ use crate::sphere::chart::{Chart, Kind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "export", derive(serde::Serialize, serde::Deserialize))]
 pub struct Origin {
-    /// Cube or panorama.
+    /// How it mapped the sphere.
     pub kind: Kind,
-    /// The width of the panorama or of one face, if it is known.
+    /// The width of the image or of one face, if it is known.
     pub width: Option<usize>,
-    /// The height of the panorama or of one face, if it is known.
+    /// The height of the image or of one face, if it is known.
     pub height: Option<usize>,
 }
 

@@ -4,6 +4,7 @@ use glam::DMat3;
 
 use super::saved::{Change, Saved};
 use crate::environment::Environment;
+use crate::environment::remarks::Remarks;
 use crate::error::Result;
 use crate::error::invalid::Invalid;
 use crate::project::projector::{Backend, Projector};
@@ -53,6 +54,8 @@ pub struct Shaped {
     pub backend: Backend,
     /// See [`Report::gpu_failure`](crate::Report::gpu_failure).
     pub gpu_failure: Option<String>,
+    /// What was done to the texels.
+    pub remarks: Remarks,
 }
 
 impl Shaping {
@@ -123,6 +126,7 @@ impl Projector {
             saved: shaping.apply(saved)?,
             backend: report.backend,
             gpu_failure: report.gpu_failure,
+            remarks: report.remarks,
         })
     }
 }

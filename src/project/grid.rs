@@ -17,8 +17,9 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use crate::sphere::chart::{Chart, Kind, centre};
+use crate::sphere::chart::{Chart, Kind};
 use crate::sphere::fold::{Fold, Line};
+use crate::sphere::spacing::{Spacing, centre};
 
 /// Samples along each side of a tile.
 pub(crate) const POINTS: usize = 8;
@@ -41,13 +42,10 @@ pub(crate) struct Axis {
 }
 
 impl Grid {
-    /// The smallest grid that is exact up to `degree`.
+    /// The smallest grid that is exact up to `degree`, for a chart that [has one](Chart::has_grid).
     pub fn new(chart: Chart, degree: usize) -> Self {
         let [across, down] = tiles(chart, degree);
-        // An odd number of columns has no mirror image in z, so such a panorama cannot be its own
-        // grid.
-        let folds = chart.kind() == Kind::Cube || chart.width().is_multiple_of(2);
-        if folds && across * down * POINTS * POINTS >= chart.width() * chart.height() {
+        if chart.folds() && across * down * POINTS * POINTS >= chart.width() * chart.height() {
             return Self::of_texels(chart);
         }
         // A panorama's solid angle vanishes at the poles. It goes into the weights, exactly, where
@@ -55,8 +53,10 @@ impl Grid {
         Self {
             chart,
             condensed: true,
-            columns: Axis::condensed(chart.width(), across, |_| chart.column_measure()),
-            rows: Axis::condensed(chart.height(), down, |y| chart.row_measure(y)),
+            columns: Axis::condensed(chart.columns(), across, |x| {
+                chart.columns().share(x) * chart.column_measure()
+            }),
+            rows: Axis::condensed(chart.rows(), down, |y| chart.row_measure(y)),
         }
     }
 
@@ -95,7 +95,7 @@ fn tiles(chart: Chart, degree: usize) -> [usize; 2] {
     let for_size = (chart.height() / 128).min(32);
     match chart.kind() {
         Kind::Cube => [fit(0.62, 2.75).max(4).max(for_size); 2],
-        Kind::Panorama => [2, 1].map(|factor| factor * fit(0.96, 2.0).max(for_size)),
+        _ => [2, 1].map(|factor| factor * fit(0.96, 2.0).max(for_size)),
     }
 }
 
@@ -111,7 +111,7 @@ impl Axis {
         }
     }
 
-    fn condensed(texels: usize, tiles: usize, measure: impl Fn(usize) -> f64) -> Self {
+    fn condensed(spacing: Spacing, tiles: usize, measure: impl Fn(usize) -> f64) -> Self {
         let points: [f64; POINTS] =
             std::array::from_fn(|k| -(PI * (k as f64 + 0.5) / POINTS as f64).cos());
         let product = |x: f64, k: usize| {
@@ -119,9 +119,12 @@ impl Axis {
         };
         let scales: [f64; POINTS] = std::array::from_fn(|k| product(points[k], k).recip());
         // A texel belongs to the tile that holds its centre.
-        let bounds: Vec<_> =
-            (0..=tiles).map(|tile| (2 * tile * texels + tiles - 1) / (2 * tiles)).collect();
-        let mut weights = Vec::with_capacity(texels);
+        let first_of = |tile: usize| {
+            let start = 2 * tile * spacing.cells() + tiles * usize::from(spacing.on_border);
+            (start + tiles - 1) / (2 * tiles)
+        };
+        let bounds: Vec<_> = (0..tiles).map(first_of).chain([spacing.texels]).collect();
+        let mut weights = Vec::with_capacity(spacing.texels);
         let mut samples = Vec::with_capacity(tiles * POINTS);
         for tile in 0..tiles {
             let middle = centre(tile, tiles);
@@ -129,7 +132,7 @@ impl Axis {
                 points.map(|point| Line { position: middle + point / tiles as f64, measure: 1.0 }),
             );
             weights.extend((bounds[tile]..bounds[tile + 1]).map(|i| {
-                let (x, measure) = ((centre(i, texels) - middle) * tiles as f64, measure(i));
+                let (x, measure) = ((spacing.position(i) - middle) * tiles as f64, measure(i));
                 std::array::from_fn(|k| (product(x, k) * scales[k] * measure) as f32)
             }));
         }
@@ -179,7 +182,7 @@ mod tests {
                         DVec3::new(1.0, -t, -s),
                         chart.face_solid_angle(s, t) / chart.column_measure().powi(2),
                     ),
-                    Kind::Panorama => (DVec3::new(a.sin(), -d.tan(), a.cos()), 1.0),
+                    _ => (DVec3::new(a.sin(), -d.tan(), a.cos()), 1.0),
                 };
                 basis.for_each(direction.normalize(), |i, value| {
                     left[i] -= value * across * down * density

@@ -7,4 +7,5 @@ mod grid;
 mod memory;
 mod projection;
 pub(crate) mod projector;
+mod rays;
 mod reference;

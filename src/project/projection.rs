@@ -1,16 +1,16 @@
 //! What every backend gives.
 
-use crate::environment::cut_out::Removed;
+use crate::environment::stream::Byproducts;
 use crate::sh::Sh;
 
 pub(crate) struct Projection {
+    /// In the environment's own primaries.
     pub sh: Sh,
-    /// What the environment's cut-out took, if it has one.
-    pub removed: Removed,
+    pub byproducts: Byproducts,
 }
 
 impl From<Sh> for Projection {
     fn from(sh: Sh) -> Self {
-        Self { sh, removed: Removed::default() }
+        Self { sh, byproducts: Byproducts::default() }
     }
 }

@@ -1,5 +1,6 @@
 //! The choice of backend.
 
+use glam::DVec3;
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 #[cfg(feature = "gpu")]
@@ -10,6 +11,8 @@ use super::projection::Projection;
 use super::{cpu, reference};
 use crate::environment::Environment;
 use crate::environment::cut_out::{CutOut, Removed};
+use crate::environment::remarks::Remarks;
+use crate::environment::stream::Byproducts;
 use crate::error::{Error, Result, unknown_name};
 use crate::sh::Sh;
 use crate::sphere::basis::check_degree;
@@ -82,6 +85,8 @@ pub struct Report {
     /// Why the GPU that `Auto` chose did not finish the job. It is also a warning in the `log`
     /// crate.
     pub gpu_failure: Option<String>,
+    /// What was done to the texels.
+    pub remarks: Remarks,
 }
 
 impl Projector {
@@ -174,13 +179,8 @@ impl Projector {
         check_degree(degree)?;
         let mut reports = Vec::with_capacity(environments.len());
         for alike in environments.chunk_by(|a, b| a.stored_chart() == b.stored_chart()) {
-            let Outcome { projections, backend, gpu_failure } = self.run(alike, degree)?;
-            let report = |done: Projection| Report {
-                sh: done.sh,
-                backend,
-                gpu_failure: gpu_failure.clone(),
-            };
-            reports.extend(projections.into_iter().map(|projection| projection.map(report)));
+            let finished = self.run_and_finish(alike, degree)?;
+            reports.extend(finished.into_iter().map(|result| Ok(result?.0)));
         }
         Ok(reports)
     }
@@ -192,13 +192,33 @@ impl Projector {
         cut_out: CutOut,
         degree: usize,
     ) -> Result<(Report, Removed)> {
-        let Outcome { mut projections, backend, gpu_failure } =
-            self.run(&[environment.without(cut_out)], degree)?;
-        let Projection { sh, removed } = projections.swap_remove(0)?;
-        Ok((Report { sh, backend, gpu_failure }, removed))
+        self.run_and_finish(&[environment.without(cut_out)], degree)?.swap_remove(0)
     }
 
-    /// Projects environments that share a chart.
+    /// Projects environments that share a chart. Each result is in Rec. 709, and is made again if
+    /// the seams show that the faces were misplaced.
+    fn run_and_finish(
+        &self,
+        environments: &[Environment],
+        degree: usize,
+    ) -> Result<Vec<Result<(Report, Removed)>>> {
+        let Outcome { projections, backend, gpu_failure } = self.run(environments, degree)?;
+        let finish = |(projection, environment): (Result<Projection>, &Environment)| {
+            let Projection { mut sh, byproducts: Byproducts { removed, remarks } } = projection?;
+            if let Some(rearrangement) = remarks.rearranged {
+                let again = self.run_and_finish(&[environment.rearranged(rearrangement)], degree);
+                let (report, removed) = again?.swap_remove(0)?;
+                return Ok((Report { remarks, ..report }, removed));
+            }
+            if let Some(to_rec_709) = environment.to_rec_709() {
+                let colours = sh.coefficients().iter().map(|&rgb| to_rec_709 * DVec3::from(rgb));
+                sh = Sh::from_sums(colours.collect())?;
+            }
+            Ok((Report { sh, backend, gpu_failure: gpu_failure.clone(), remarks }, removed))
+        };
+        Ok(projections.into_iter().zip(environments).map(finish).collect())
+    }
+
     fn run(&self, environments: &[Environment], degree: usize) -> Result<Outcome> {
         let on = |backend, projections| Outcome { projections, backend, gpu_failure: None };
         let on_cpu = || on(Backend::Cpu, cpu::project_batch(environments, degree));

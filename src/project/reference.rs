@@ -30,7 +30,7 @@ pub(crate) fn project(environment: &Environment, degree: usize) -> Result<Projec
         sums[0].is_finite().then_some(sums)
     };
     let mut total = vec![DVec3::ZERO; count(degree)];
-    let removed = environment.stream(
+    let byproducts = environment.stream(
         StripeSize { texels: 1 << 13, rows: 1, at_once: usize::MAX },
         integrate,
         |sums| {
@@ -38,5 +38,5 @@ pub(crate) fn project(environment: &Environment, degree: usize) -> Result<Projec
             Ok(())
         },
     )?;
-    Ok(Projection { sh: Sh::from_sums(total)?, removed })
+    Ok(Projection { sh: Sh::from_sums(total)?, byproducts })
 }

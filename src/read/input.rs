@@ -90,6 +90,28 @@ impl<'a> Input<'a> {
         Ok(self.content.open()?.seek(SeekFrom::End(0))?)
     }
 
+    /// A file within this one.
+    pub(crate) fn part(&self, start: u64, length: u64) -> Result<Self, Fault> {
+        if start.saturating_add(length) > self.length()? {
+            return Err(Fault::Truncated);
+        }
+        let content = Arc::new(Part { whole: self.content.clone(), start, length });
+        Ok(Self { name: None, is_file: false, content })
+    }
+
+    /// The first places at which `bytes` occur, up to `most` of them.
+    pub(crate) fn find_all(&self, bytes: &[u8], most: usize) -> Result<Vec<u64>, Fault> {
+        const STEP: usize = 1 << 20;
+        let mut places = Vec::new();
+        for start in (0..self.length()?).step_by(STEP) {
+            let mut window = Vec::with_capacity(STEP + bytes.len());
+            self.open_at(start)?.take((STEP + bytes.len() - 1) as u64).read_to_end(&mut window)?;
+            let found = memchr::memmem::find_iter(&window, bytes).take(most - places.len());
+            places.extend(found.map(|place| start + place as u64));
+        }
+        Ok(places)
+    }
+
     /// Its first bytes, up to `length` of them.
     pub(crate) fn start(&self, length: u64) -> Result<Vec<u8>, Fault> {
         let mut bytes = Vec::with_capacity(length as usize);
@@ -111,6 +133,21 @@ impl Content for PathBuf {
 
     fn is_special_file(&self) -> io::Result<bool> {
         Ok(!self.metadata()?.is_file())
+    }
+}
+
+struct Part<'a> {
+    whole: Arc<dyn Content + 'a>,
+    start: u64,
+    length: u64,
+}
+
+impl Content for Part<'_> {
+    fn open(&self) -> io::Result<Reader<'_>> {
+        let mut whole = self.whole.open()?;
+        whole.seek(SeekFrom::Start(self.start))?;
+        // A `Take` seeks within its own bytes.
+        Ok(Box::new(whole.take(self.length)))
     }
 }
 

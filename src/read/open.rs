@@ -2,14 +2,19 @@
 
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::face_names;
-use super::formats::{looks_like_image, open_elements};
+use super::formats::{looks_like_image, open_elements, packing_by_name};
 use super::input::Input;
 use super::walk::is_hidden;
 use crate::environment::Environment;
+use crate::environment::meaning::{Decoding, Transfer};
 use crate::environment::non_finite::NonFinite;
+use crate::environment::packing::Packing;
+use crate::environment::seams::Rearrangement;
 use crate::environment::source::Source;
+use crate::environment::stripes::Striped;
 use crate::error::fault::Fault;
 use crate::error::misfit::Misfit;
 use crate::error::{Error, Result};
@@ -29,6 +34,9 @@ use crate::sphere::layout::Layout;
 pub struct OpenOptions {
     layout: Option<Layout>,
     linear: bool,
+    srgb: bool,
+    keep_primaries: bool,
+    packing: Option<Packing>,
     non_finite: NonFinite,
 }
 
@@ -71,10 +79,31 @@ impl OpenOptions {
         Self { layout: layout.into(), ..self }
     }
 
-    /// Takes integer texels as linear, as in an occlusion map. By default they are sRGB.
+    /// Takes the texels as linear, as in an occlusion map, whatever the file declares. By default
+    /// integers are sRGB where it declares nothing.
     #[must_use]
     pub fn linear(self, linear: bool) -> Self {
         Self { linear, ..self }
+    }
+
+    /// Takes integer texels as sRGB and floats as linear, whatever the file declares.
+    /// [`linear`](Self::linear) overrides it.
+    #[must_use]
+    pub fn srgb(self, srgb: bool) -> Self {
+        Self { srgb, ..self }
+    }
+
+    /// Leaves colours in the primaries that they are stored in. By default they become Rec. 709.
+    #[must_use]
+    pub fn keep_primaries(self, keep_primaries: bool) -> Self {
+        Self { keep_primaries, ..self }
+    }
+
+    /// Says how integer texels hold HDR. With none, an alpha that varies is an error, unless the
+    /// file is cmgen's or Babylon.js's.
+    #[must_use]
+    pub fn packing(self, packing: impl Into<Option<Packing>>) -> Self {
+        Self { packing: packing.into(), ..self }
     }
 
     /// See [`Environment::non_finite`].
@@ -171,20 +200,31 @@ impl OpenOptions {
             Ok([source]) => Ok(source),
             Err(_) => Err(Error::from(Misfit::ArrayAsFace).about(face.name())),
         });
-        Ok(Environment::from_faces([a?, b?, c?, d?, e?, f?])?.non_finite(self.non_finite))
+        let cube = Environment::from_faces([a?, b?, c?, d?, e?, f?])?.non_finite(self.non_finite);
+        Ok(if self.layout.is_none() { cube.doubting(Rearrangement::OF_LISTS) } else { cube })
     }
 
     fn sources<'a>(&self, input: &Input<'a>) -> Result<Vec<Source<'a>>> {
-        let path = input.name().map(PathBuf::from);
-        let images = open_elements(input)
-            .map_err(|fault| fault.in_file(input.name().unwrap_or("the image".as_ref())))?;
-        let source = |image| Source {
+        let sources = open_elements(input)
+            .and_then(|images| images.into_iter().map(|image| self.source(input, image)).collect());
+        sources.map_err(|fault| fault.in_file(input.name().unwrap_or("the image".as_ref())))
+    }
+
+    /// What the caller says of an image goes before what its file does.
+    fn source<'a>(&self, input: &Input, image: Arc<dyn Striped + 'a>) -> Result<Source<'a>, Fault> {
+        let mut meaning = image.meaning();
+        meaning.packing =
+            self.packing.or(meaning.packing).or(input.name().and_then(packing_by_name));
+        let insisted =
+            self.linear.then_some(Transfer::Linear).or(self.srgb.then_some(Transfer::Srgb));
+        let decoding = Decoding::new(&meaning, insisted)?;
+        Ok(Source {
             image,
-            path: path.clone(),
+            path: input.name().map(PathBuf::from),
             is_file: input.is_file(),
-            linear: self.linear,
-        };
-        Ok(images.into_iter().map(source).collect())
+            decoding,
+            to_rec_709: if self.keep_primaries { None } else { meaning.primaries.matrix()? },
+        })
     }
 }
 

@@ -108,7 +108,10 @@ impl OpenOptions {
         let opened = self.open_all(&group.files);
         let fits_no_layout = matches!(
             opened,
-            Err(Error::Layout(LayoutError { misfit: Misfit::NoLayout { .. }, .. }))
+            Err(Error::Layout(LayoutError {
+                misfit: Misfit::NoLayout { .. } | Misfit::AmbiguousShape { .. },
+                ..
+            }))
         );
         let extension = group.files[0].extension().unwrap_or_default();
         let candidate = |name, element| Candidate {

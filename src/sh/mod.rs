@@ -10,7 +10,7 @@ pub(crate) mod quantity;
 mod reconstruct;
 pub(crate) mod rotation;
 mod sampler;
-mod samples;
+pub(crate) mod samples;
 pub(crate) mod window;
 
 use std::ops::Range;

@@ -9,7 +9,7 @@ use super::sampler::Sampler;
 use crate::error::Result;
 use crate::exec::cancel::{Cancel, Cancelled};
 use crate::sphere::basis::index;
-use crate::sphere::chart::{Chart, Kind, ROWS_TO_NATIVE, azimuth, centre, depression};
+use crate::sphere::chart::{Chart, Kind, ROWS_TO_NATIVE, azimuth, depression};
 use crate::sphere::fold::{Fold, Octet, Patch};
 use crate::sphere::raster::Raster;
 
@@ -59,7 +59,7 @@ impl<'a> MirroredRows<'a> {
 
 impl Sh {
     /// The function's value at the centre of every texel of `chart`. Ringing may leave some
-    /// negative.
+    /// negative. What lies outside a disc is black.
     pub fn reconstruct(&self, chart: Chart) -> Raster {
         self.reconstruct_until(chart, &Cancel::new()).expect("nothing can cancel it")
     }
@@ -67,14 +67,31 @@ impl Sh {
     /// As [`reconstruct`](Self::reconstruct), but `cancel` can stop it.
     pub fn reconstruct_until(&self, chart: Chart, cancel: &Cancel) -> Result<Raster> {
         let mut texels = vec![[0.0; 3]; chart.texels() as usize];
-        // An odd number of columns does not fold.
-        let suits_rows = self.degree() <= FASTER_BY_ROWS || chart.width() % 2 == 1;
-        if chart.kind() == Kind::Panorama && suits_rows {
+        if chart.kind() == Kind::Panorama && (self.degree() <= FASTER_BY_ROWS || !chart.folds()) {
             self.fill_panorama(chart, &mut texels, cancel)?;
-        } else {
+        } else if chart.folds() {
             self.fill_folded(chart, &mut texels, cancel)?;
+        } else {
+            self.fill_each(chart, &mut texels, cancel)?;
         }
         Ok(Raster { chart, texels })
+    }
+
+    fn fill_each(
+        &self,
+        chart: Chart,
+        texels: &mut [[f32; 3]],
+        cancel: &Cancel,
+    ) -> Result<(), Cancelled> {
+        let sampler = Sampler::new(self, texels.len());
+        texels.par_chunks_mut(chart.width()).enumerate().try_for_each(|(number, row)| {
+            cancel.check()?;
+            let (face, y) = (number / chart.height(), number % chart.height());
+            let columns = chart.columns_in_use(y);
+            let directions: Vec<_> = columns.clone().map(|x| chart.direction(face, x, y)).collect();
+            row[columns].copy_from_slice(bytemuck::cast_slice(&sampler.at_each(&directions)));
+            Ok(())
+        })
     }
 
     /// Each direction in the first octant gives eight mirrored texels.
@@ -115,14 +132,15 @@ impl Sh {
             return Ok(());
         };
         let width = chart.width();
-        let azimuths: Vec<_> = (width / 2..width).map(|x| azimuth(centre(x, width))).collect();
+        let azimuths: Vec<_> =
+            (width / 2..width).map(|x| azimuth(chart.columns().position(x))).collect();
         let wave = |m: usize| {
             azimuths.iter().map(|azimuth| DVec2::from_angle(m as f64 * azimuth)).collect()
         };
         let waves: Vec<Vec<DVec2>> = (0..=sh.degree()).map(wave).collect();
         texels.par_chunks_mut(width).enumerate().try_for_each(|(y, row)| {
             cancel.check()?;
-            sh.fill_row(depression(centre(y, chart.height())), &waves, row);
+            sh.fill_row(depression(chart.rows().position(y)), &waves, row);
             Ok(())
         })
     }

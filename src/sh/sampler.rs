@@ -46,7 +46,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// The values at unit directions.
-    fn at_each(&self, directions: &[DVec3]) -> Vec<Vec3> {
+    pub fn at_each(&self, directions: &[DVec3]) -> Vec<Vec3> {
         if let Self::Direct(sh, _) = self {
             return directions.iter().map(|&direction| sh.at(direction).as_vec3()).collect();
         }

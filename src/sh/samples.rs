@@ -22,7 +22,7 @@ const BINS: usize = 12;
 const DIRECT_TERM: f64 = 0.9e-9;
 
 /// A unit direction, and radiance times solid angle.
-type Ray = (DVec3, DVec3);
+pub(crate) type Ray = (DVec3, DVec3);
 
 impl Sh {
     /// From (direction, colour) samples spread uniformly over the sphere: 4π/N Σ basis x colour.
@@ -70,7 +70,7 @@ impl Sh {
 }
 
 /// Adds the rays to the coefficients, by the faster way.
-fn add_rays(rays: &[Ray], degree: usize, sums: &mut [DVec3]) -> Result<()> {
+pub(crate) fn add_rays(rays: &[Ray], degree: usize, sums: &mut [DVec3]) -> Result<()> {
     if rings::are_faster(rays.len(), degree, DIRECT_TERM * count(degree) as f64) {
         return add_through_rings(rays, degree, sums);
     }

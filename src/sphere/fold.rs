@@ -10,7 +10,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::{DMat3, DVec3};
 
-use super::chart::{Chart, Kind, azimuth, centre, depression};
+use super::chart::{Chart, Kind, azimuth, depression};
+use super::spacing::centre;
 use crate::exec::simd::level;
 
 /// Octant o has x < 0 if bit 0 is set, y < 0 for bit 1 and z < 0 for bit 2.
@@ -137,7 +138,7 @@ pub(crate) struct Mirror {
 }
 
 impl Fold {
-    /// For the samples that are the chart's own texels.
+    /// For the samples that are the own texels of a chart that [folds](Chart::folds).
     pub fn of_texels(chart: Chart) -> Self {
         let [columns, rows] = Line::of_texels(chart);
         Self::new(chart, &columns, &rows)
@@ -169,7 +170,7 @@ impl Fold {
                     patches: (0..3).map(patch).collect(),
                 }
             }
-            Kind::Panorama => {
+            _ => {
                 let mirrors = std::array::from_fn(|octant| {
                     let DVec3 { x, y, z } = signs(octant);
                     let from_edge = if x > 0.0 { (width - 1, -1) } else { (0, 1) };
@@ -207,7 +208,7 @@ impl Fold {
     pub fn direction(&self, patch: &Patch, column: &Node, row: &Node) -> DVec3 {
         match self.chart.kind() {
             Kind::Cube => patch.axes * DVec3::new(column.position[0], row.position[0], 1.0),
-            Kind::Panorama => {
+            _ => {
                 let ([east, north], [up, out]) = (column.position, row.position);
                 DVec3::new(out * east, up, out * north)
             }
@@ -220,7 +221,7 @@ impl Fold {
         let measure = column.weight * row.weight;
         match self.chart.kind() {
             Kind::Cube => measure * self.density(column.position[0], row.position[0]),
-            Kind::Panorama => measure,
+            _ => measure,
         }
     }
 

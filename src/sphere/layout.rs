@@ -2,7 +2,7 @@
 
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
-use super::chart::Chart;
+use super::chart::{Chart, Kind};
 use crate::error::misfit::Misfit;
 use crate::error::{Error, Result, unknown_name};
 
@@ -46,6 +46,20 @@ pub enum Layout {
     /// 1:6: OpenEXR's own cube, which a file declares with its `envmap` attribute.
     #[strum(to_string = "openexr-cube")]
     OpenExrCube,
+    /// 2:1: OpenEXR's own panorama, whose outermost texels lie on the poles and the seam.
+    #[strum(to_string = "openexr-panorama")]
+    OpenExrPanorama,
+    /// 3:2 or 2:3: +X -X +Y -Y +Z -Z, row by row.
+    Grid,
+    /// 4:1: the upper half of a panorama. The rest is black.
+    Dome,
+    /// 1:1: a light probe with +Z at the centre, and the angle from there growing evenly.
+    Angular,
+    /// 1:1: a mirrored ball seen along +Z, so that its centre shows -Z.
+    #[strum(to_string = "mirror-ball")]
+    MirrorBall,
+    /// 1:1: +Y at the centre, +X on the right, +Z at the bottom, and -Y in the corners.
+    Octahedral,
 }
 
 /// The column and row of each face, in the order +X -X +Y -Y +Z -Z.
@@ -55,6 +69,8 @@ const HORIZONTAL_CROSS: Cells = [[2, 1], [0, 1], [1, 0], [1, 2], [1, 1], [3, 1]]
 const VERTICAL_CROSS: Cells = [[2, 1], [0, 1], [1, 0], [1, 2], [1, 1], [1, 3]];
 const HORIZONTAL_STRIP: Cells = [[0, 0], [1, 0], [2, 0], [3, 0], [4, 0], [5, 0]];
 const VERTICAL_STRIP: Cells = [[0, 0], [0, 1], [0, 2], [0, 3], [0, 4], [0, 5]];
+const WIDE_GRID: Cells = [[0, 0], [1, 0], [2, 0], [0, 1], [1, 1], [2, 1]];
+const TALL_GRID: Cells = [[0, 0], [1, 0], [0, 1], [1, 1], [0, 2], [1, 2]];
 /// OpenEXR's world is ours mirrored in x, which swaps the first two faces and turns the caps.
 const OPENEXR_CUBE: Cells = [[0, 1], [0, 0], [0, 2], [0, 3], [0, 4], [0, 5]];
 
@@ -73,22 +89,50 @@ impl Layout {
         if width > height && width.abs_diff(2 * height) <= 1 {
             return Ok(Self::Panorama);
         }
-        for layout in
-            [Self::HorizontalCross, Self::VerticalCross, Self::HorizontalStrip, Self::VerticalStrip]
-        {
-            if layout.cells().is_some_and(|cells| face_size(&cells, width, height).is_some()) {
-                return Ok(layout);
-            }
+        let fits = |layout: &Self| {
+            layout
+                .cells(width > height)
+                .is_some_and(|cells| face_size(&cells, width, height).is_some())
+        };
+        let telling = [
+            Self::HorizontalCross,
+            Self::VerticalCross,
+            Self::HorizontalStrip,
+            Self::VerticalStrip,
+        ];
+        if let Some(layout) = telling.into_iter().find(fits) {
+            return Ok(layout);
         }
-        Err(Misfit::NoLayout { width, height }.into())
+        // Photographs, single faces and cropped panoramas have these shapes too.
+        let possible: &[Self] = if width.abs_diff(height) <= width / 100 {
+            &[Self::Angular, Self::MirrorBall, Self::Octahedral]
+        } else if width.abs_diff(4 * height) <= 2 {
+            &[Self::Dome]
+        } else if fits(&Self::Grid) {
+            &[Self::Grid]
+        } else {
+            return Err(Misfit::NoLayout { width, height }.into());
+        };
+        let layouts = possible.iter().map(Into::into).collect();
+        Err(Misfit::AmbiguousShape { width, height, layouts }.into())
     }
 
     /// The chart that one image of this size holds, and where its faces lie.
     pub(crate) fn place(self, width: usize, height: usize) -> Result<(Chart, Vec<Cell>)> {
-        if self == Self::Panorama {
-            return Ok((Chart::panorama(width, height)?, vec![Cell { face: 0, x: 0, y: 0 }]));
-        }
-        let cells = self.cells().ok_or(Misfit::OneImageForFaces)?;
+        let chart = match self {
+            Self::Panorama => Chart::panorama(width, height)?,
+            Self::OpenExrPanorama => Chart::panorama(width, height)?.on_border(),
+            Self::Dome => Chart::panorama(width, 2 * height)?,
+            Self::Angular => Chart::one_image(Kind::Angular, width, height)?,
+            Self::MirrorBall => Chart::one_image(Kind::MirrorBall, width, height)?,
+            Self::Octahedral => Chart::one_image(Kind::Octahedral, width, height)?,
+            _ => return self.place_faces(width, height),
+        };
+        Ok((chart, vec![Cell { face: 0, x: 0, y: 0 }]))
+    }
+
+    fn place_faces(self, width: usize, height: usize) -> Result<(Chart, Vec<Cell>)> {
+        let cells = self.cells(width > height).ok_or(Misfit::OneImageForFaces)?;
         let [columns, rows] = extent(&cells);
         let size = face_size(&cells, width, height).ok_or(Misfit::Indivisible {
             width,
@@ -96,24 +140,28 @@ impl Layout {
             columns,
             rows,
         })?;
-        let turned = match self {
-            Self::VerticalCross => [false, false, false, false, false, true],
-            Self::OpenExrCube => [false, false, true, true, false, false],
-            _ => [false; 6],
+        let cube = Chart::cube(size)?;
+        let chart = match self {
+            Self::VerticalCross => cube.with_turned([false, false, false, false, false, true]),
+            Self::OpenExrCube => {
+                cube.with_turned([false, false, true, true, false, false]).on_border()
+            }
+            _ => cube,
         };
         let cells =
             cells.iter().enumerate().map(|(face, [x, y])| Cell { face, x: x * size, y: y * size });
-        Ok((Chart::cube(size)?.with_turned(turned), cells.collect()))
+        Ok((chart, cells.collect()))
     }
 
-    fn cells(self) -> Option<Cells> {
+    fn cells(self, is_wide: bool) -> Option<Cells> {
         match self {
-            Self::Panorama | Self::Faces => None,
             Self::HorizontalCross => Some(HORIZONTAL_CROSS),
             Self::VerticalCross | Self::VerticalCrossUnturned => Some(VERTICAL_CROSS),
             Self::HorizontalStrip => Some(HORIZONTAL_STRIP),
             Self::VerticalStrip => Some(VERTICAL_STRIP),
             Self::OpenExrCube => Some(OPENEXR_CUBE),
+            Self::Grid => Some(if is_wide { WIDE_GRID } else { TALL_GRID }),
+            _ => None,
         }
     }
 }

@@ -9,3 +9,5 @@ pub(crate) mod legendre;
 pub(crate) mod quadrature;
 pub(crate) mod raster;
 pub(crate) mod rings;
+pub(crate) mod spacing;
+mod square;

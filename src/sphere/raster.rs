@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::chart::{Chart, Kind};
 use super::layout::Layout;
+use super::spacing::Spacing;
 
 /// Linear RGB texels on a chart.
 ///
@@ -27,7 +28,7 @@ impl Raster {
         self.chart
     }
 
-    /// One face's rows, top first. A panorama is face 0.
+    /// One face's rows, top first. Any chart but a cube has only face 0.
     ///
     /// # Panics
     /// If the chart has no such face.
@@ -44,20 +45,20 @@ impl Raster {
 
     /// The same at a position on a face, from -1 to 1 each way.
     pub(crate) fn on_face(&self, face: usize, position: DVec2) -> Vec3 {
-        let neighbours = |at: f64, texels: usize| {
-            let at = ((at + 1.0) / 2.0 * texels as f64 - 0.5).clamp(0.0, (texels - 1) as f64);
+        let neighbours = |at: f64, spacing: Spacing| {
+            let at = spacing.texel_at(at).clamp(0.0, (spacing.texels - 1) as f64);
             (at as usize, at.ceil() as usize, at.fract() as f32)
         };
-        let (left, right, across) = neighbours(position.x, self.chart.width());
-        let (top, bottom, down) = neighbours(position.y, self.chart.height());
+        let (left, right, across) = neighbours(position.x, self.chart.columns());
+        let (top, bottom, down) = neighbours(position.y, self.chart.rows());
         let texel = |x, y| Vec3::from(self.face(face)[y * self.chart.width() + x]);
         let row = |y| texel(left, y).lerp(texel(right, y), across);
         row(top).lerp(row(bottom), down)
     }
 
-    /// The rows of one image: the panorama, or a horizontal cross with black in its unused cells.
+    /// The rows of one image: for a cube, a horizontal cross with black in its unused cells.
     pub fn into_picture(self) -> Vec<[f32; 3]> {
-        if self.chart.kind() == Kind::Panorama {
+        if self.chart.kind() != Kind::Cube {
             return self.texels;
         }
         let size = self.chart.width();

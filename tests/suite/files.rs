@@ -99,18 +99,15 @@ fn radiance_that_we_cannot_read_is_named() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("sky.hdr");
     for (file, words) in [
-        (
-            &b"#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 1 +X 2\n12345678"[..],
-            &["XYZE", "ra_xyze"][..],
-        ),
+        (&b"#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n-Y 1 +X 2\n12345678"[..], &["XYZE", "RGBE"][..]),
         (b"#?RADIANCE\n\n+X 2 -Y 1\n12345678", &["column by column"]),
-        (b"#?RADIANCE\n\n-Y 3 +X 3\n", &["3x3", "no layout"]),
+        (b"#?RADIANCE\n\n-Y 3 +X 3\n", &["3x3", "give its layout"]),
         (b"#?RADIANCE\n\n-Y 40000 +X 80000\n", &["limits", "65536x32768"]),
         (b"#?RADIANCE\n\n-Y 32768 +X 65536\n1234", &["truncated"]),
         (b"#?RADIANCE\n\n-Y 4 +X 8\n\x02\x02\x00\x08\x89\x01", &["damaged", "past the end"]),
         (b"#?RADIANCE\n\n-Y 4 +X 8\n\x02\x02\x00\x09\x88\x01", &["damaged", "length"]),
         (b"<!DOCTYPE html><title>404</title>", &["web page"]),
-        (b"GIF89a and so on", &["a format other than Radiance, OpenEXR"]),
+        (b"8BPS and so on and so forth", &["a format other than Radiance, OpenEXR"]),
     ] {
         std::fs::write(&path, file).unwrap();
         assert_mentions(project_file(&path).unwrap_err(), &[&["sky.hdr"], words].concat());
@@ -188,7 +185,7 @@ fn openexr_reads_in_all_its_forms() {
 #[test]
 fn two_colour_parts_are_ambiguous() {
     let folder = tempdir().unwrap();
-    let parts = ["albedo", "beauty"].map(|name| Layer {
+    let parts = ["albedo", "normal"].map(|name| Layer {
         attributes: LayerAttributes::named(name),
         ..exr_layer(&[[1.0; 3]; 8], 4, &["R", "G", "B"], Encoding::default())
     });
@@ -198,7 +195,7 @@ fn two_colour_parts_are_ambiguous() {
         .unwrap();
     assert_mentions(
         project_file(&folder.path().join("sky.exr")).unwrap_err(),
-        &["albedo", "beauty"],
+        &["albedo", "normal"],
     );
 }
 
@@ -234,7 +231,7 @@ fn an_openexr_cube_is_not_a_strip() {
     let path = folder.path().join("cube.exr");
     // OpenEXR's own table of faces, in a world that is ours mirrored in x.
     let texel = |[face, x, y]: [usize; 3]| {
-        let [s, t] = [x, y].map(|i| (2 * i + 1) as f64 / 8.0 - 1.0);
+        let [s, t] = [x, y].map(|i| 2.0 * i as f64 / 7.0 - 1.0);
         let [x, y, z] = [
             [1.0, -t, s],
             [-1.0, -t, -s],
@@ -253,7 +250,10 @@ fn an_openexr_cube_is_not_a_strip() {
     );
     layer.attributes.environment_map = Some(attribute::EnvironmentMap::Cube);
     Image::from_layer(layer).write().to_file(&path).unwrap();
-    assert_reads_as(&path, &Scene::from_fn(cube(8), sky), "envmap");
+    let chart = Environment::open(&path).unwrap().chart();
+    let exact = chart_sum(chart, |place| sky(chart.direction(place[0], place[1], place[2])), 3);
+    assert_close(&reference(&Environment::open(&path).unwrap(), 3), &exact, 1e-7, "envmap");
+    assert_eq!(chart.direction(0, 0, 0), shproj::glam::DVec3::ONE.normalize());
 }
 
 #[test]

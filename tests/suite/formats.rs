@@ -109,11 +109,6 @@ fn write_fuzz_seeds() {
     }
 }
 
-fn patched(mut bytes: Vec<u8>, at: usize, with: &[u8]) -> Vec<u8> {
-    bytes[at..at + with.len()].copy_from_slice(with);
-    bytes
-}
-
 #[test]
 fn what_we_do_not_decode_is_named_with_a_remedy() {
     let folder = tempdir().unwrap();
@@ -130,8 +125,8 @@ fn what_we_do_not_decode_is_named_with_a_remedy() {
     };
     for (bytes, word) in [
         (patched(texture.ktx2(false), 12, &[0]), "Basis"),
-        (patched(texture.ktx2(false), 12, &[157]), "ASTC_4x4"),
-        (patched(texture.ktx2(false), 44, &[3]), "ZLIB"),
+        (patched(texture.ktx2(false), 12, &words(&[1000066000])), "ASTC_4x4_SFLOAT"),
+        (patched(texture.ktx2(false), 44, &[1]), "BasisLZ"),
         (patched(texture.ktx2(false), 28, &[4]), "volume"),
         (texture.ktx(b"\x10\0\0\0KTXswizzle\0bgra\0"), "swizzled"),
         (patched(texture.dds(), 128, &[83]), "BC5"),
@@ -146,7 +141,7 @@ fn what_we_do_not_decode_is_named_with_a_remedy() {
         (patched(texture.dds(), 12, &words(&[30000, 30000])), "truncated"),
         (patched(texture.dds(), 140, &words(&[60000])), "truncated"),
         (patched(jpeg.clone(), find(&jpeg, b"\xff\xc0") + 3, b"\x20\0\x40\0"), "truncated"),
-        (patched(jpeg.clone(), find(&jpeg, b"\xff\xc0") + 3, b"\x7f\0\xfe\0"), "3 GiB"),
+        (patched(jpeg.clone(), find(&jpeg, b"\xff\xc0") - 1, b"\xc2\0\x11\x08\x7f\0\xfe\0"), "3 GiB"),
         (patched(std::fs::read(in_repository("tests/files/dwaa.exr")).unwrap(), 477, &[128]), "DWA"),
         (b"PF\n65536 32768\n-1\n1234".to_vec(), "truncated"),
     ] {

@@ -199,11 +199,11 @@ fn less_memory_gives_the_same_answer() {
 
 #[test]
 fn errors_are_data_and_name_no_option() {
-    let square = Image::new(&[0.0_f32; 25], 5, 5, Channels::Grey).unwrap();
-    let Err(Error::Layout(error)) = Environment::from_image(square, None) else {
-        panic!("a square was taken")
+    let photo = Image::new(&[0.0_f32; 35], 7, 5, Channels::Grey).unwrap();
+    let Err(Error::Layout(error)) = Environment::from_image(photo, None) else {
+        panic!("a photograph was taken")
     };
-    assert_eq!(error.misfit, Misfit::NoLayout { width: 5, height: 5 });
+    assert_eq!(error.misfit, Misfit::NoLayout { width: 7, height: 5 });
 
     let in_other_axes =
         Saved::new(Random(1).sh(2), Kind::Cube).in_axes("y,x,z".parse().unwrap()).unwrap();
@@ -232,9 +232,9 @@ fn assert_names<T: VariantArray + Display + FromStr<Err = Error> + PartialEq + D
 fn enums_parse_and_print() {
     assert_names::<Backend>("auto gpu cpu reference");
     assert_names::<ImageFormat>("png hdr exr");
-    assert_names::<Kind>("cube panorama");
+    assert_names::<Kind>("cube panorama angular mirror-ball octahedral");
     assert_names::<Layout>(
-        "panorama faces hcross vcross vcross-unturned hstrip vstrip openexr-cube",
+        "panorama faces hcross vcross vcross-unturned hstrip vstrip openexr-cube openexr-panorama grid dome angular mirror-ball octahedral",
     );
     assert_names::<NonFinite>("error zero clamp");
     assert_names::<Quantity>("radiance irradiance diffuse");

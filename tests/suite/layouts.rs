@@ -23,7 +23,9 @@ pub fn unfold(scene: &Scene, rows: &[&str]) -> (Vec<[f32; 3]>, usize, usize) {
 
 #[test]
 fn crosses_and_strips_equal_their_faces() {
-    let layouts: [(&[&str], _); 5] = [
+    let layouts: [(&[&str], _); 7] = [
+        (&["XxY", "yZz"], Some(Layout::Grid)),
+        (&["Xx", "Yy", "Zz"], Some(Layout::Grid)),
         (&[".Y..", "xZXz", ".y.."], None),
         (&[".Y.", "xZX", ".y.", ".N."], None),
         (&[".Y.", "xZX", ".y.", ".z."], Some(Layout::VerticalCrossUnturned)),
@@ -91,8 +93,8 @@ fn wrong_shapes_are_refused() {
         Image::new(&zeros[..width * height], width, height, Channels::Grey).unwrap()
     };
     assert_mentions(
-        Environment::from_image(image(10, 10), None).unwrap_err(),
-        &["10x10", "2:1", "4:3", "6:1"],
+        Environment::from_image(image(10, 7), None).unwrap_err(),
+        &["10x7", "2:1", "4:3", "6:1"],
     );
     assert_mentions(
         Environment::from_image(image(10, 5), Some(Layout::HorizontalCross)).unwrap_err(),

@@ -1,9 +1,12 @@
 //! The integration tests, in one program so that they share one GPU device.
 
 mod accuracy;
+mod advice;
 mod basis;
 mod batches;
 mod cli;
+mod colour;
+mod containers;
 mod corpus;
 mod devices;
 mod exports;
@@ -15,6 +18,7 @@ mod interface;
 mod kernels;
 mod layouts;
 mod manual;
+mod maps;
 mod non_finite;
 mod openexr;
 mod operations;
@@ -25,6 +29,7 @@ mod rings;
 mod safety;
 mod safety_on_linux;
 mod samples;
+mod seams;
 mod sun;
 mod support;
 mod texture_host;

@@ -121,27 +121,6 @@ fn folders_that_link_to_one_another_are_each_visited_once() {
     assert_eq!(tree(&root.path().join("o")), ["5/sky.json"]);
 }
 
-/// A baseline JPEG of mid grey. With one code in each table, every block is two zero bits.
-fn grey_jpeg(width: u16, height: u16) -> Vec<u8> {
-    let segment = |marker: u8, body: &[u8]| {
-        [&[0xff, marker], &(body.len() as u16 + 2).to_be_bytes(), body].concat()
-    };
-    let table = |class: u8| segment(0xc4, &[&[class << 4, 1][..], &[0; 16]].concat());
-    let size = [height.to_be_bytes(), width.to_be_bytes()].concat();
-    let blocks = 3 * usize::from(width / 8) * usize::from(height / 8);
-    [
-        vec![0xff, 0xd8],
-        segment(0xdb, &[&[0][..], &[1; 64]].concat()),
-        segment(0xc0, &[&[8], &size[..], &[3, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0]].concat()),
-        table(0),
-        table(1),
-        segment(0xda, &[3, 1, 0, 2, 0, 3, 0, 0, 63, 0]),
-        vec![0; blocks / 4],
-        vec![0xff, 0xd9],
-    ]
-    .concat()
-}
-
 /// The most memory that a command holds, in MiB. The kernel's mark is read until the process
 /// ends.
 fn peak_memory(folder: &Path, arguments: &str) -> u64 {
@@ -162,10 +141,12 @@ fn peak_memory(folder: &Path, arguments: &str) -> u64 {
 #[test]
 fn a_batch_stays_within_its_memory() {
     let root = tempdir().unwrap();
-    for i in 0..32 {
-        fs::write(root.path().join(format!("{i}.jpg")), grey_jpeg(4096, 2048)).unwrap();
+    let grey = image::RgbImage::from_pixel(4096, 2048, [128; 3].into());
+    grey.save(root.path().join("0.webp")).unwrap();
+    for i in 1..32 {
+        fs::copy(root.path().join("0.webp"), root.path().join(format!("{i}.webp"))).unwrap();
     }
-    // Each is decoded whole, to 24 MiB.
+    // Each is decoded whole, to 24 MiB, by way of 32 more.
     let peak = peak_memory(root.path(), "batch . -o o -q --backend cpu --threads 8 --memory 80");
-    assert!((24..80 + 30).contains(&peak), "{peak} MiB");
+    assert!((56..80 + 30).contains(&peak), "{peak} MiB");
 }

@@ -19,6 +19,11 @@ pub fn words(words: &[usize]) -> Vec<u8> {
     words.iter().flat_map(|&word| (word as u32).to_le_bytes()).collect()
 }
 
+pub fn patched(mut bytes: Vec<u8>, at: usize, with: &[u8]) -> Vec<u8> {
+    bytes[at..at + with.len()].copy_from_slice(with);
+    bytes
+}
+
 /// Mip level 0 of some scenes, and each format's number in DXGI, Vulkan and OpenGL.
 pub struct Texture {
     pub images: Vec<Vec<u8>>,
@@ -185,8 +190,10 @@ pub fn small_samples() -> Vec<Sample> {
         .filter(|name| !name.ends_with(".md"))
     {
         let scene = ramp(|rgb| if name.starts_with("grey") { [rgb[0]; 3] } else { rgb }.map(srgb));
-        let is_lossy = ["jpg", "dwaa", "b44"].iter().any(|lossy| name.contains(lossy));
-        let tolerance = if is_lossy {
+        let is_lossy = ["jpg", "dwaa", "b44", "lossy"].iter().any(|lossy| name.contains(lossy));
+        let tolerance = if name.contains("etc2") {
+            2.5e-2
+        } else if is_lossy {
             1e-2
         } else if name.contains("half") || name.ends_with("exr") {
             3e-4
@@ -224,5 +231,11 @@ pub fn small_samples() -> Vec<Sample> {
         let rows = scene.texels.rchunks(18).flatten().flatten().flat_map(|&value| bytes(value));
         samples.push(sample("sky.pfm", header.bytes().chain(rows).collect(), &scene, 1e-14));
     }
+    let ((env, cube), (jpeg, brightened)) =
+        (crate::colour::babylon(4), crate::containers::ultra_hdr(32, 16, false));
+    samples.extend([
+        sample("sky.env", env, &cube, 3e-7),
+        sample("gain-map.jpg", jpeg, &brightened, 2e-2),
+    ]);
     samples
 }

@@ -127,6 +127,15 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
 }
 
+/// The projection as it is defined, of the colours at a chart's places.
+pub fn chart_sum(chart: Chart, colour: impl Fn([usize; 3]) -> DVec3, degree: usize) -> Sh {
+    let light = |place @ [face, x, y]: [usize; 3]| {
+        let irradiance = colour(place) * chart.solid_angle(x, y);
+        Sh::directional(chart.direction(face, x, y), irradiance, degree).unwrap()
+    };
+    places(chart).map(light).reduce(|sum, light| sum + light).unwrap()
+}
+
 pub fn reference(environment: &Environment, degree: usize) -> Sh {
     Projector::new(Backend::Reference).unwrap().project(environment, degree).unwrap()
 }

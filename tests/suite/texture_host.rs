@@ -199,7 +199,7 @@ pub fn random_block(format: TextureFormat, random: &mut Random) -> (Vec<u8>, Vec
         TextureFormat::R32Float => (rgb[0].to_le_bytes().to_vec(), [rgb[0]; 3]),
         TextureFormat::R8Unorm => (vec![bits as u8], [field(0, 8) as f32 / 255.0; 3]),
         TextureFormat::Rgba8UnormSrgb => (
-            bits.to_le_bytes().to_vec(),
+            (bits | 0xff << 24).to_le_bytes().to_vec(),
             [0, 8, 16].map(|shift| srgb(field(shift, 8) as f32 / 255.0)),
         ),
         TextureFormat::Rgb9e5Ufloat => (

@@ -4,6 +4,7 @@ use std::slice::ChunksMut;
 use std::sync::LazyLock;
 
 use fearless_simd::{Simd, dispatch};
+use glam::Vec3;
 
 use super::{Encoding, Image};
 use crate::exec::simd::{level, prefetch};
@@ -23,12 +24,14 @@ impl Image<'_> {
     /// A copy in f32.
     #[cfg(feature = "gpu")]
     pub(crate) fn to_floats(&self) -> Image<'static> {
-        Image::planar(
-            bytemuck::cast_slice(&self.to_planes()).to_vec(),
-            [self.width, self.height],
-            Encoding::Float,
-            3,
-        )
+        Image::of_planes(self.to_planes(), self.width)
+    }
+
+    /// One texel, or black if it is not finite.
+    pub(crate) fn colour(&self, x: usize, y: usize) -> Vec3 {
+        let mut colour = [0.0; 3];
+        self.crop([x, y], [1, 1]).decode(&mut colour, 1);
+        Some(Vec3::from(colour)).filter(|colour| colour.is_finite()).unwrap_or_default()
     }
 
     /// Writes channel c of row y to `planes[(3y + c) * pitch..]`.
@@ -127,7 +130,8 @@ impl Image<'_> {
         if self.planes > 1 {
             for (y, rgb) in rows {
                 for (channel, plane) in rgb.into_iter().enumerate() {
-                    for (out, number) in plane.iter_mut().zip(self.run(y, channel).as_chunks().0) {
+                    let stored = self.run(y, if self.planes < 3 { 0 } else { channel });
+                    for (out, number) in plane.iter_mut().zip(stored.as_chunks().0) {
                         *out = value(*number);
                     }
                 }

@@ -3,6 +3,7 @@
 mod decode;
 #[cfg(feature = "image")]
 mod image_crate;
+pub(crate) mod tone;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -40,6 +41,10 @@ impl Encoding {
             Self::Half | Self::Srgb16 | Self::Unorm16 => 2,
             Self::Float | Self::Rg11b10 | Self::Rgb9e5 => 4,
         }
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self, Self::Srgb8 | Self::Srgb16 | Self::Unorm8 | Self::Unorm16)
     }
 
     /// Turns big-endian numbers into ours.
@@ -173,6 +178,13 @@ impl Image<'static> {
         let empty = Self::packed(Vec::new(), [width, height], T::ENCODING, channels as usize);
         Ok(Self { bytes: Bytes::Shared(Arc::new(samples)), ..empty })
     }
+
+    /// Rows of f32, each with all its red, then its green, then its blue.
+    pub(crate) fn of_planes(planes: Vec<f32>, width: usize) -> Self {
+        let empty =
+            Self::planar(Vec::new(), [width, planes.len() / (3 * width)], Encoding::Float, 3);
+        Self { bytes: Bytes::Shared(Arc::new(planes)), ..empty }
+    }
 }
 
 impl<'a> Image<'a> {
@@ -218,6 +230,12 @@ impl<'a> Image<'a> {
         Self { encoding: self.encoding.linear(), ..self }
     }
 
+    /// Takes each texel of four bytes as one word of three small floats.
+    pub(crate) fn into_words(self) -> Option<Self> {
+        let has_words = self.encoding.bytes() == 1 && self.interleaved == 4;
+        has_words.then_some(Self { encoding: Encoding::Rg11b10, interleaved: 1, ..self })
+    }
+
     /// Tightly packed texels of `interleaved` numbers each.
     pub(crate) fn packed(
         bytes: impl Into<Cow<'a, [u8]>>,
@@ -232,7 +250,6 @@ impl<'a> Image<'a> {
     }
 
     /// Rows that hold all of one channel, then all of the next.
-    #[cfg(any(feature = "gpu", feature = "read"))]
     pub(crate) fn planar(
         bytes: impl Into<Cow<'a, [u8]>>,
         size: [usize; 2],
@@ -256,6 +273,21 @@ impl<'a> Image<'a> {
             &self.bytes.get()[y * self.row_stride + x * self.texel_bytes()..],
         ));
         Image { bytes, width, height, ..*self }
+    }
+
+    /// A copy with its rows in the other order.
+    #[cfg(feature = "read")]
+    pub(crate) fn upside_down(&self) -> Image<'static> {
+        let runs = (0..self.height)
+            .rev()
+            .flat_map(|y| (0..self.planes).map(move |plane| self.run(y, plane)));
+        let (bytes, run) = (Vec::from_iter(runs).concat(), self.width * self.texel_bytes());
+        Image {
+            bytes: Bytes::Plain(bytes.into()),
+            plane_stride: run,
+            row_stride: self.planes * run,
+            ..*self
+        }
     }
 
     /// The distance between neighbouring texels in a plane.
@@ -289,6 +321,7 @@ impl<'a> Image<'a> {
         match (self.planes, self.interleaved) {
             (1, 1 | 2) => [run, 0],
             (1, _) => [run, self.encoding.bytes()],
+            (2, _) => [2 * run, 0],
             (planes, _) => [planes * run, run],
         }
     }

@@ -49,7 +49,7 @@ struct Spot {
 pub(super) fn find(environment: &Environment) -> Result<Option<CutOut>> {
     let thumbnail = environment.stored_thumbnail(ROWS)?;
     let chart = thumbnail.chart();
-    let texel_angle = chart.column_measure().max(chart.row_measure(chart.height() / 2));
+    let texel_angle = chart.texel_angle();
     let radius = RADIUS.max(2.0 * texel_angle);
     if radius > MAX_RADIUS {
         return Ok(None);
@@ -87,6 +87,7 @@ fn texels_of(thumbnail: &Raster) -> Vec<Texel> {
             luminance: colour.as_dvec3().dot(LUMINANCE),
         });
     }
+    texels.retain(|texel| texel.solid_angle > 0.0);
     texels
 }
 

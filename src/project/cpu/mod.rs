@@ -8,6 +8,7 @@ mod cube;
 mod cube_rings;
 mod low_degree;
 mod panorama;
+pub(super) mod rays;
 mod samples;
 
 use std::convert::Infallible;
@@ -60,7 +61,7 @@ impl Transform {
                 Method::CubeThroughRings(Spreader::new(degree))
             }
             Kind::Cube => Method::Cube(cube::Directions::new(&fold)),
-            Kind::Panorama => Method::Panorama(panorama::Waves::new(&fold, degree)),
+            _ => Method::Panorama(panorama::Waves::new(&fold, degree)),
         };
         Self {
             grid,
@@ -91,7 +92,7 @@ impl Transform {
             }
         }
         samples.clear();
-        let removed = environment.stream(
+        let byproducts = environment.stream(
             STRIPE,
             |regions| {
                 regions
@@ -107,7 +108,7 @@ impl Transform {
             },
         )?;
         samples.zero_the_rest();
-        Ok(Projection { sh: self.project_samples(samples, environment)?, removed })
+        Ok(Projection { sh: self.project_samples(samples, environment)?, byproducts })
     }
 
     fn project_samples(&self, samples: &Samples, environment: &Environment) -> Result<Sh> {
@@ -151,11 +152,16 @@ pub(crate) fn project_batch(
     environments: &[Environment],
     degree: usize,
 ) -> Vec<Result<Projection>> {
-    let transform = Transform::new(environments[0].stored_chart(), degree);
+    let chart = environments[0].stored_chart();
+    let transform = chart.has_grid().then(|| Transform::new(chart, degree));
+    let project_each = |part: &[Environment]| match &transform {
+        Some(transform) => transform.project_each(part),
+        None => part.iter().map(|environment| rays::project(environment, degree)).collect(),
+    };
     if environments.len() < rayon::current_num_threads() {
-        return transform.project_each(environments);
+        return project_each(environments);
     }
-    let each = (STRIPE.texels / transform.grid.chart.texels() as usize)
+    let each = (STRIPE.texels / chart.texels() as usize)
         .min(environments.len() / rayon::current_num_threads());
     let mut results = Vec::with_capacity(environments.len());
     let gather = |part| {
@@ -165,7 +171,7 @@ pub(crate) fn project_batch(
     let Ok(()) = in_order(
         environments.chunks(each.max(1)),
         STRIPE.at_once,
-        |part| Ok::<_, Infallible>(transform.project_each(part)),
+        |part| Ok::<_, Infallible>(project_each(part)),
         gather,
     );
     results
@@ -174,6 +180,10 @@ pub(crate) fn project_batch(
 /// About how long the step from samples to coefficients takes on the current pool.
 #[cfg(feature = "gpu")]
 pub(crate) fn basis_seconds(chart: Chart, degree: usize) -> f64 {
+    if !chart.has_grid() {
+        // Making the list of rays is most of the work, and a GPU needs it too.
+        return 0.0;
+    }
     let points = Grid::samples(chart, degree) / OCTANTS;
     let on_one_thread = if goes_through_rings(chart, degree) {
         rings::seconds(points, degree)

@@ -13,12 +13,13 @@ use super::stopwatch::Stopwatch;
 use super::submits::Submits;
 use super::tally::Tally;
 use super::upload::{Chunk, Pool};
-use super::{adapter, read_back};
+use super::{adapter, rays, read_back};
 use crate::environment::Environment;
 use crate::environment::memory::StripeSize;
 use crate::environment::stripes::Region;
 use crate::error::{Error, Result};
 use crate::exec::parallel::{in_order, lock};
+use crate::project::grid::Grid;
 use crate::project::projection::Projection;
 use crate::sh::Sh;
 use crate::sphere::basis::count;
@@ -57,6 +58,7 @@ struct Alike<'a> {
     pipelines: &'a Pipelines,
     pool: &'a Pool,
     prepared: &'a Prepared,
+    grid: &'a Grid,
 }
 
 impl Gpu {
@@ -142,7 +144,15 @@ impl Gpu {
             PlanKey { chart: environments[0].stored_chart(), degree, residence: Residence::Host };
         let Kept { pipelines, pool } = &*self.kept()?;
         let prepared = &watched(self.device(), || pipelines.prepare(key))?;
-        let alike = Alike { gpu: self, pipelines, pool, prepared };
+        let Some(grid) = prepared.grid() else {
+            let submits = || Submits::new(self.device(), &self.queue, self.stopwatch.as_ref());
+            let project = |environment| rays::project(pipelines, prepared, submits(), environment);
+            return environments
+                .iter()
+                .map(|environment| own_result(project(environment)))
+                .collect();
+        };
+        let alike = Alike { gpu: self, pipelines, pool, prepared, grid };
         let mut results = Vec::with_capacity(environments.len());
         for round in environments
             .chunks(Rounds::new(pipelines, prepared, environments.len()).length as usize)
@@ -152,19 +162,20 @@ impl Gpu {
                 continue;
             }
             for environment in round {
-                results.push(match alike.project_alone(environment) {
-                    Err(
-                        error @ (Error::Gpu(_)
-                        | Error::DeviceLimit { .. }
-                        | Error::SmallDevice { .. }),
-                    ) => {
-                        return Err(error);
-                    }
-                    result => result,
-                });
+                results.push(own_result(alike.project_alone(environment))?);
             }
         }
         Ok(results)
+    }
+}
+
+/// A failure of the GPU ends the whole call, and any other only spoils one result.
+fn own_result(result: Result<Projection>) -> Result<Result<Projection>> {
+    match result {
+        Err(error @ (Error::Gpu(_) | Error::DeviceLimit { .. } | Error::SmallDevice { .. })) => {
+            Err(error)
+        }
+        result => Ok(result),
     }
 }
 
@@ -206,14 +217,15 @@ impl Alike<'_> {
 
     fn project_alone(&self, environment: &Environment) -> Result<Projection> {
         let pack = |regions: &[Region]| self.pack(regions).transpose();
-        let (mut results, removed) = self.project(std::slice::from_ref(environment), |submit| {
-            environment.stream(STRIPE, pack, |chunks| submit(chunks?))
-        })?;
-        Ok(Projection { sh: results.swap_remove(0)?, removed })
+        let (mut results, byproducts) = self
+            .project(std::slice::from_ref(environment), |submit| {
+                environment.stream(STRIPE, pack, |chunks| submit(chunks?))
+            })?;
+        Ok(Projection { sh: results.swap_remove(0)?, byproducts })
     }
 
     fn pack(&self, regions: &[Region]) -> Result<Option<Vec<Chunk>>> {
-        watched(self.gpu.device(), || self.pool.pack(self.pipelines, &self.prepared.grid, regions))
+        watched(self.gpu.device(), || self.pool.pack(self.pipelines, self.grid, regions))
     }
 
     /// Projects whatever `upload` submits into the grids of `environments`, and passes on what it
@@ -223,7 +235,7 @@ impl Alike<'_> {
         environments: &[Environment],
         upload: impl FnOnce(&mut (dyn FnMut(Vec<Chunk>) -> Result<()> + Send)) -> Result<T>,
     ) -> Result<(Vec<Result<Sh>>, T)> {
-        let Self { gpu, pipelines, pool, prepared } = *self;
+        let Self { gpu, pipelines, pool, prepared, .. } = *self;
         let (device, probes) = (gpu.device(), environments.len());
         let (job, output) = watched(device, || {
             let rounds = Rounds::new(pipelines, prepared, probes);

@@ -115,8 +115,8 @@ impl<'a> Rounds<'a> {
             probes,
             blocks,
             plan_bindings: prepared
-                .uses_grid()
-                .then(|| pipelines.bind(&pipelines.plan_layout, &resources[..3])),
+                .grid()
+                .map(|_| pipelines.bind(&pipelines.plan_layout, &resources[..3])),
             sums_bindings: pipelines.bind(&pipelines.sums_layout, &resources),
             reduce: pipelines.get(Kernel::Reduce),
         };
@@ -152,9 +152,7 @@ impl Job<'_> {
 
     /// Projects one of the slices. The last also completes the output.
     pub fn project(&self, pass: &mut ComputePass, groups: Range<u32>) {
-        let loader = if self.prepared.uses_grid() { Loader::Grid } else { Loader::Texture };
-        let kernel =
-            Kernel::project(loader, self.prepared.key.degree, self.pipelines.has_subgroups);
+        let kernel = self.prepared.kernel(self.pipelines.has_subgroups);
         pass.set_pipeline(&self.pipelines.get(kernel));
         pass.set_bind_group(0, &self.sums_bindings, &[groups.start * ALIGNMENT as u32]);
         pass.dispatch_workgroups(groups.len() as u32, self.blocks, self.probes);
@@ -171,8 +169,8 @@ impl Job<'_> {
 
     /// The most workgroups along any axis of any dispatch.
     fn longest_dispatch(&self) -> u32 {
-        let Prepared { key, grid, workload, .. } = self.prepared;
-        let [across, down] = if self.prepared.uses_grid() { grid.tiles() } else { [0; 2] };
+        let Prepared { key, workload, .. } = self.prepared;
+        let [across, down] = self.prepared.grid().map_or([0; 2], |grid| grid.tiles());
         let layers = self.probes * key.chart.faces() as u32;
         let axes = [
             across as u32,

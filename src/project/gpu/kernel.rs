@@ -31,8 +31,14 @@ pub(super) enum Loader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kernel {
     Condense(Loader),
-    Low { loader: Loader, degree: usize, subgroups: bool },
+    Low {
+        loader: Loader,
+        degree: usize,
+        subgroups: bool,
+    },
     Any(Loader),
+    /// As `Any`, for a list of rays in the place of the grid.
+    Rays,
     Reduce,
 }
 
@@ -65,8 +71,12 @@ impl Kernel {
     }
 
     fn all() -> Vec<Self> {
-        let mut kernels =
-            vec![Self::Condense(Loader::Chunk), Self::Condense(Loader::Texture), Self::Reduce];
+        let mut kernels = vec![
+            Self::Condense(Loader::Chunk),
+            Self::Condense(Loader::Texture),
+            Self::Rays,
+            Self::Reduce,
+        ];
         for loader in [Loader::Grid, Loader::Texture] {
             for degree in 0..=MAX_DEGREE {
                 kernels.extend(
@@ -81,7 +91,7 @@ impl Kernel {
     pub fn loader(self) -> Loader {
         match self {
             Self::Condense(loader) | Self::Low { loader, .. } | Self::Any(loader) => loader,
-            Self::Reduce => Loader::Grid,
+            Self::Rays | Self::Reduce => Loader::Grid,
         }
     }
 
@@ -94,6 +104,7 @@ impl Kernel {
                 format!("degree{degree}_{loader}_subgroups")
             }
             Self::Any(_) => format!("any_{loader}"),
+            Self::Rays => "any_rays".into(),
             Self::Reduce => "reduce".into(),
         }
     }
@@ -126,12 +137,17 @@ impl Kernel {
                     ("SLOTS", low_basis::slots(degree)),
                 ]);
                 source += &shader!("basis_low").replace("@cases", &low_basis::cases(degree));
-                source += shader!("fold", "sums", "stash", "project_low");
+                source += shader!("fold", "gather_mirrors", "sums", "stash", "project_low");
                 source +=
                     if subgroups { shader!("share_subgroup") } else { shader!("share_memory") };
             }
-            Self::Any(_) => {
-                source += shader!("fold", "sums", "stash", "project_any", "share_memory")
+            Self::Any(_) | Self::Rays => {
+                source += if self == Self::Rays {
+                    shader!("gather_rays")
+                } else {
+                    shader!("gather_mirrors")
+                };
+                source += shader!("fold", "sums", "stash", "project_any", "share_memory");
             }
             Self::Reduce => source += shader!("sums", "reduce"),
         }

@@ -14,6 +14,7 @@ mod low_basis;
 mod pipelines;
 mod plan;
 mod plan_cache;
+mod rays;
 mod read_back;
 mod stopwatch;
 mod submits;

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::device::buffer_with;
-use super::kernel::RUN;
+use super::device::{buffer_limit, buffer_with};
+use super::kernel::{Kernel, Loader, RUN};
 use super::low_basis::{self, LOW_DEGREE};
 use super::workload::Workload;
 use crate::error::Result;
@@ -15,6 +15,9 @@ use crate::sphere::fold::{Fold, Node, Patch, SERIES_FROM};
 
 /// The size of a `vec4f`: a table entry, a sample, a partial sum or a coefficient.
 pub(super) const ENTRY_BYTES: u64 = 16;
+
+/// The most rays that are projected at a time.
+const MOST_RAYS: u64 = 1 << 17;
 
 /// All that a plan depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,10 +73,17 @@ pub(super) struct Plan {
 /// A plan on the device. It never changes, so any number of projections can share it.
 pub(super) struct Prepared {
     pub key: PlanKey,
-    pub grid: Grid,
+    pub sampling: Sampling,
     pub workload: Workload,
     pub uniform: wgpu::Buffer,
     pub tables: wgpu::Buffer,
+}
+
+/// What the basis is evaluated at.
+pub(super) enum Sampling {
+    Grid(Box<Grid>),
+    /// So many texels at a time, each as a direction and a colour.
+    Rays(usize),
 }
 
 impl PlanKey {
@@ -157,6 +167,19 @@ impl Plan {
         }
         plan
     }
+
+    /// The rays are the columns of one row.
+    fn of_rays(rays: usize, degree: usize, workload: &Workload, tables: &mut Tables) -> Self {
+        Self {
+            folded: [rays as u32, 1],
+            side_count: 1,
+            degree: degree as u32,
+            steps: workload.steps,
+            is_tally: 1,
+            group_table: tables.add_orders(degree),
+            ..Self::zeroed()
+        }
+    }
 }
 
 /// Each method appends a table and returns where it starts. Whole numbers are exact: all are below
@@ -192,21 +215,25 @@ impl Tables {
         self.add(bytemuck::cast_slice(&axis.weights).iter().copied())
     }
 
-    /// At a low degree, each group's coefficients by slot. Otherwise, where each order's steps
-    /// start.
+    /// At a low degree, each group's coefficients by slot. Otherwise each group is an order.
     fn add_groups(&mut self, degree: usize) -> u32 {
+        if degree > LOW_DEGREE {
+            return self.add_orders(degree);
+        }
         let mut numbers = Vec::new();
-        if degree <= LOW_DEGREE {
-            for group in 0..low_basis::groups(degree) {
-                numbers.extend(
-                    low_basis::coefficients(degree, group).into_iter().map(|index| index as f32),
-                );
-                numbers.resize((group + 1) * low_basis::slots(degree), -1.0);
-            }
-        } else {
-            numbers.extend((0..=degree).map(|m| self.add_steps(degree, m) as f32));
+        for group in 0..low_basis::groups(degree) {
+            numbers.extend(
+                low_basis::coefficients(degree, group).into_iter().map(|index| index as f32),
+            );
+            numbers.resize((group + 1) * low_basis::slots(degree), -1.0);
         }
         self.add(numbers.into_iter().map(|number| [number; 4]))
+    }
+
+    /// Where each order's steps start.
+    fn add_orders(&mut self, degree: usize) -> u32 {
+        let starts: Vec<_> = (0..=degree).map(|m| [self.add_steps(degree, m) as f32; 4]).collect();
+        self.add(starts)
     }
 
     /// One order's recurrence, padded to whole runs.
@@ -220,26 +247,56 @@ impl Tables {
 
 impl Prepared {
     pub fn new(device: &wgpu::Device, key: PlanKey) -> Result<Self> {
-        let grid = key.grid();
-        let fold = grid.fold();
-        let workload = Workload::new(fold.size(), key.degree);
         let mut tables = Tables::default();
-        let plan = Plan::new(key, &grid, &fold, &workload, &mut tables);
+        let (plan, workload, sampling) = if key.chart.has_grid() {
+            let grid = key.grid();
+            let fold = grid.fold();
+            let workload = Workload::new(fold.size(), key.degree);
+            let plan = Plan::new(key, &grid, &fold, &workload, &mut tables);
+            (plan, workload, Sampling::Grid(Box::new(grid)))
+        } else {
+            let room = buffer_limit(&device.limits()) / (2 * ENTRY_BYTES);
+            let rays = key.chart.texels().min(MOST_RAYS).min(room) as usize;
+            let workload = Workload::by_order(rays, key.degree);
+            (
+                Plan::of_rays(rays, key.degree, &workload, &mut tables),
+                workload,
+                Sampling::Rays(rays),
+            )
+        };
         let tables = buffer_with(device, bytemuck::cast_slice(&tables.0), BufferUsages::STORAGE)?;
         let uniform = buffer_with(device, bytemuck::bytes_of(&plan), BufferUsages::UNIFORM)?;
-        Ok(Self { key, grid, workload, uniform, tables })
+        Ok(Self { key, sampling, workload, uniform, tables })
     }
 
-    /// Whether the texels pass through the grid. Those from the host always do.
-    pub fn uses_grid(&self) -> bool {
-        self.grid.condensed || self.key.residence == Residence::Host
+    /// The grid that the texels are condensed into. Those of a cube or a panorama from the host
+    /// always are.
+    pub fn grid(&self) -> Option<&Grid> {
+        match &self.sampling {
+            Sampling::Grid(grid) if grid.condensed || self.key.residence == Residence::Host => {
+                Some(grid)
+            }
+            _ => None,
+        }
     }
 
-    /// The size of one probe's samples in the grid.
+    /// The kernel that takes its samples to coefficients.
+    pub fn kernel(&self, has_subgroups: bool) -> Kernel {
+        match (&self.sampling, self.grid()) {
+            (Sampling::Rays(_), _) => Kernel::Rays,
+            (_, Some(_)) => Kernel::project(Loader::Grid, self.key.degree, has_subgroups),
+            (_, None) => Kernel::project(Loader::Texture, self.key.degree, has_subgroups),
+        }
+    }
+
+    /// The size of one probe's samples in the grid's buffer.
     pub fn grid_bytes(&self) -> u64 {
-        let [width, height] = self.grid.size();
-        let samples = if self.uses_grid() { self.key.chart.faces() * width * height } else { 0 };
-        samples as u64 * ENTRY_BYTES
+        let entries = match (&self.sampling, self.grid()) {
+            (Sampling::Rays(rays), _) => 2 * rays,
+            (_, Some(grid)) => self.key.chart.faces() * grid.size().iter().product::<usize>(),
+            (_, None) => 0,
+        };
+        entries as u64 * ENTRY_BYTES
     }
 
     /// The size of one probe's coefficients, or of one block's partial sums.

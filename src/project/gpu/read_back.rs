@@ -26,7 +26,7 @@ pub struct Probe {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Entry {
-    colour: Vec3,
+    pub colour: Vec3,
     /// From the host, a tally. From a texture, the bits of a float.
     pub count: u32,
 }

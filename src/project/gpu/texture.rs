@@ -185,7 +185,7 @@ impl TextureProjector {
         }
         for (job, layers) in jobs {
             let layer_count = layers.len() as u32;
-            if prepared.uses_grid() {
+            if prepared.grid().is_some() {
                 encoder.clear_buffer(
                     &scratch.grid,
                     0,
@@ -196,8 +196,8 @@ impl TextureProjector {
                 wgpu::ComputePassDescriptor { label: Some("shproj"), timestamp_writes: None };
             let mut pass = encoder.begin_compute_pass(&descriptor);
             pass.set_bind_group(1, &pipelines.bind_texture(&probes.view(layers)), &[]);
-            if prepared.uses_grid() {
-                job.condense(&mut pass, Loader::Texture, prepared.grid.tiles(), layer_count);
+            if let Some(grid) = prepared.grid() {
+                job.condense(&mut pass, Loader::Texture, grid.tiles(), layer_count);
             }
             for groups in job.slices() {
                 job.project(&mut pass, groups);

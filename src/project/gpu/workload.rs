@@ -48,18 +48,21 @@ impl Workload {
                 group_work,
             }
         } else {
-            let steps = (sides * columns * rows).div_ceil(THREADS * HELD);
-            let coefficients = 2 * (degree + 1).next_multiple_of(RUN);
-            let group_work = steps as u64 * (THREADS * HELD * (coefficients + FOLD_WORK)) as u64;
-            let groups = degree as u32 + 1;
-            Self {
-                groups,
-                steps: steps as u32,
-                deepest: 16,
-                undivided_steps: 1,
-                joined_groups: 1,
-                group_work,
-            }
+            Self::by_order(sides * columns * rows, degree)
+        }
+    }
+
+    /// For the kernel that gives each order to a group of its own.
+    pub fn by_order(samples: usize, degree: usize) -> Self {
+        let steps = samples.div_ceil(THREADS * HELD);
+        let coefficients = 2 * (degree + 1).next_multiple_of(RUN);
+        Self {
+            groups: degree as u32 + 1,
+            steps: steps as u32,
+            deepest: 16,
+            undivided_steps: 1,
+            joined_groups: 1,
+            group_work: steps as u64 * (THREADS * HELD * (coefficients + FOLD_WORK)) as u64,
         }
     }
 

@@ -4,15 +4,18 @@ use std::io::{Read, Seek, SeekFrom};
 
 use dds::Format::*;
 use ktx::KtxInfo;
-use ktx2::{Format as Vk, SupercompressionScheme};
+use ktx2::{ColorPrimaries, Format as Vk, SupercompressionScheme, TransferFunction};
 
-use super::Elements;
 use super::guard::guard;
-use super::surfaces::Storage::{Coded, Plain};
-use super::surfaces::{Storage, Surfaces, TEXTURE_REMEDY};
+use super::storage::Storage::{Coded, Etc2, Plain};
+use super::storage::{Storage, TEXTURE_REMEDY};
+use super::surfaces::{Supercompression, Surfaces};
+use super::{Elements, colour};
+use crate::environment::meaning::{Meaning, Primaries, Transfer};
 use crate::environment::texels::Encoding::*;
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
+use crate::sphere::colour::Chromaticities;
 
 /// More key-value data than this is not searched.
 const MAX_METADATA_BYTES: u64 = 1 << 20;
@@ -28,37 +31,65 @@ pub(super) fn open_version_2<'a>(input: &Input<'a>) -> Result<Elements<'a>, Faul
     let header = ktx2::Header::from_bytes(&read(&mut file)?).map_err(Fault::damaged)?;
     let level = ktx2::LevelIndex::from_bytes(&read(&mut file)?);
     let Some(format) = header.format else {
-        return Err(Fault::unsupported(
-            "Basis Universal (ETC1S or UASTC)",
-            "convert it with `ktx transcode --target rgba8 IN OUT.ktx2`",
-        ));
+        return Err(Fault::unsupported("Basis Universal (ETC1S or UASTC)", TEXTURE_REMEDY));
     };
-    let zstd = match header.supercompression_scheme {
+    let scheme = match header.supercompression_scheme {
         None => None,
-        Some(SupercompressionScheme::Zstandard) => Some(level.byte_length),
+        Some(SupercompressionScheme::Zstandard) => Some(Supercompression::Zstandard),
+        Some(SupercompressionScheme::ZLIB) => Some(Supercompression::Zlib),
         Some(other) => {
-            return Err(Fault::unsupported(
-                format!("{other:?} supercompression"),
-                "compress it with `ktx deflate --zstd 3 IN OUT.ktx2`",
-            ));
+            return Err(Fault::unsupported(format!("{other:?} supercompression"), TEXTURE_REMEDY));
         }
     };
     let stored = vulkan_format(format).ok_or_else(|| {
         Fault::unsupported(format!("the texel format {format:?}"), TEXTURE_REMEDY)
     })?;
+    let descriptor =
+        metadata(&mut file, header.index.dfd_byte_offset.into(), header.index.dfd_byte_length)?;
     let surfaces = Surfaces {
-        zstd,
+        compressed: scheme.map(|scheme| (scheme, level.byte_length)),
+        meaning: meaning_of(&descriptor),
         ..Surfaces::new(input, [header.pixel_width, header.pixel_height], stored, level.byte_offset)
     };
     let metadata =
         metadata(&mut file, header.index.kvd_byte_offset.into(), header.index.kvd_byte_length)?;
     let surfaces =
         arranged(surfaces, [header.pixel_depth, header.face_count, header.layer_count], &metadata)?;
-    let length = if zstd.is_some() { level.uncompressed_byte_length } else { level.byte_length };
+    let length = if scheme.is_some() { level.uncompressed_byte_length } else { level.byte_length };
     if surfaces.total_bytes() != length {
         return Err(Fault::damaged("its first level's length does not fit its size"));
     }
     surfaces.into_elements()
+}
+
+/// A data format descriptor is its length, and then the basic block after a header.
+fn meaning_of(descriptor: &[u8]) -> Meaning {
+    let block = descriptor.get(size_of::<u32>() + ktx2::dfd::BlockHeader::LENGTH..);
+    let Some(Ok(block)) = block.map(ktx2::dfd::Basic::parse) else { return Meaning::default() };
+    let curve = block.transfer_function.map(|curve| match curve {
+        TransferFunction::Linear => Transfer::Linear,
+        TransferFunction::SRGB => Transfer::Srgb,
+        TransferFunction::ITU | TransferFunction::NTSC => colour::video_curve(),
+        TransferFunction::BT1886 => Transfer::power(2.4),
+        TransferFunction::DCIP3 => Transfer::power(2.6),
+        TransferFunction::AdobeRGB => Transfer::power(563.0 / 256.0),
+        TransferFunction::PQEOTF | TransferFunction::PQOETF => colour::without_white("PQ"),
+        TransferFunction::HLGEOTF | TransferFunction::HLGOETF => colour::without_white("HLG"),
+        other => colour::undecoded(format!("{other:?}")),
+    });
+    let primaries = match block.color_primaries {
+        None | Some(ColorPrimaries::BT709) => Primaries::Rec709,
+        Some(ColorPrimaries::BT601EBU) => Chromaticities::EBU.into(),
+        Some(ColorPrimaries::BT601SMPTE) => Chromaticities::SMPTE_C.into(),
+        Some(ColorPrimaries::BT2020) => Chromaticities::REC_2020.into(),
+        Some(ColorPrimaries::CIEXYZ) => Chromaticities::XYZ.into(),
+        Some(ColorPrimaries::ACES) => Chromaticities::AP0.into(),
+        Some(ColorPrimaries::ACESCC) => Chromaticities::AP1.into(),
+        Some(ColorPrimaries::DISPLAYP3) => Chromaticities::DISPLAY_P3.into(),
+        Some(ColorPrimaries::AdobeRGB) => Chromaticities::ADOBE_RGB.into(),
+        Some(other) => Primaries::Unusable(format!("the primaries {other:?}")),
+    };
+    Meaning { curve, primaries, packing: None }
 }
 
 pub(super) fn open_version_1<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
@@ -141,6 +172,7 @@ fn arranged<'a>(
 }
 
 fn vulkan_format(format: Vk) -> Option<Storage> {
+    let first_astc = Vk::ASTC_4x4_UNORM_BLOCK.value();
     Some(match format {
         Vk::R16_SFLOAT => Plain(Half, 1),
         Vk::R16G16B16_SFLOAT => Plain(Half, 3),
@@ -168,6 +200,13 @@ fn vulkan_format(format: Vk) -> Option<Storage> {
         Vk::BC6H_UFLOAT_BLOCK => Coded(BC6H_UF16),
         Vk::BC6H_SFLOAT_BLOCK => Coded(BC6H_SF16),
         Vk::BC7_UNORM_BLOCK | Vk::BC7_SRGB_BLOCK => Coded(BC7_UNORM),
+        Vk::ETC2_R8G8B8_UNORM_BLOCK | Vk::ETC2_R8G8B8_SRGB_BLOCK => Etc2(0),
+        Vk::ETC2_R8G8B8A1_UNORM_BLOCK | Vk::ETC2_R8G8B8A1_SRGB_BLOCK => Etc2(1),
+        Vk::ETC2_R8G8B8A8_UNORM_BLOCK | Vk::ETC2_R8G8B8A8_SRGB_BLOCK => Etc2(8),
+        // Each size of block has a UNORM and then an SRGB format.
+        _ if (first_astc..=Vk::ASTC_12x12_SRGB_BLOCK.value()).contains(&format.value()) => {
+            Storage::astc((format.value() - first_astc) / 2)
+        }
         _ => return None,
     })
 }
@@ -198,6 +237,10 @@ fn opengl_format(internal_format: u32, data_type: u32, format: u32) -> Option<St
         (_, 0x8e8c | 0x8e8d) => Coded(BC7_UNORM),                   // BPTC_UNORM
         (_, 0x8e8e) => Coded(BC6H_SF16),                            // BPTC_SIGNED_FLOAT
         (_, 0x8e8f) => Coded(BC6H_UF16),                            // BPTC_UNSIGNED_FLOAT
+        (_, 0x8d64 | 0x9274 | 0x9275) => Etc2(0),                   // ETC1_RGB8, RGB8_ETC2
+        (_, 0x9276 | 0x9277) => Etc2(1),                            // RGB8_PUNCHTHROUGH_ALPHA1_ETC2
+        (_, 0x9278 | 0x9279) => Etc2(8),                            // RGBA8_ETC2_EAC
+        (_, 0x93b0..=0x93bd | 0x93d0..=0x93dd) => Storage::astc(internal_format % 16),
         _ => return None,
     })
 }

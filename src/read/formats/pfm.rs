@@ -3,7 +3,8 @@
 //! The header is read here because `zune-ppm` cannot stream, and scrambles images of odd height.
 
 use super::Elements;
-use super::surfaces::{Storage, Surfaces};
+use super::storage::Storage;
+use super::surfaces::Surfaces;
 use crate::environment::texels::Encoding;
 use crate::error::fault::Fault;
 use crate::read::input::Input;
@@ -30,8 +31,11 @@ pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
         });
     };
     let size = [width.parse().map_err(Fault::damaged)?, height.parse().map_err(Fault::damaged)?];
-    let big_endian = scale.parse::<f64>().map_err(Fault::damaged)? > 0.0;
+    let scale = scale.parse().ok().filter(|scale: &f32| scale.is_normal());
+    let scale = scale.ok_or(Fault::damaged("its scale is zero or no number"))?;
+    // pbrt and OpenImageIO multiply by its size.
+    let (big_endian, scale) = (scale > 0.0, Some(scale.abs()).filter(|&size| size != 1.0));
     let stored = Storage::Plain(Encoding::Float, if kind == "PF" { 3 } else { 1 });
-    Surfaces { bottom_up: true, big_endian, ..Surfaces::new(input, size, stored, start) }
+    Surfaces { bottom_up: true, big_endian, scale, ..Surfaces::new(input, size, stored, start) }
         .into_elements()
 }

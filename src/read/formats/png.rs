@@ -3,23 +3,24 @@
 use std::io::BufReader;
 use std::sync::Arc;
 
-use png::{BitDepth, DecodingError, Transformations};
+use png::{BitDepth, DecodingError, Info, Transformations};
 
 use super::guard::guard;
-use super::{CONVERT, Elements, check_decoded_size, stripes_of};
+use super::whole::Whole;
+use super::{Elements, MAX_DEFLATION, RESAVE_UPRIGHT, STILL, check_exif, colour};
+use crate::environment::meaning::{Meaning, Transfer};
 use crate::environment::stripes::{Footprint, Stripe, Striped, Stripes};
 use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
-
-/// Deflate shrinks nothing by more than this factor.
-const MAX_COMPRESSION: u64 = 1032;
+use crate::sphere::colour::Chromaticities;
 
 struct Png<'a> {
     input: Input<'a>,
     size: [usize; 2],
-    texel_bytes: usize,
-    is_interlaced: bool,
+    encoding: Encoding,
+    channels: usize,
+    meaning: Meaning,
 }
 
 fn fault(error: DecodingError) -> Fault {
@@ -33,43 +34,55 @@ fn reader<'a>(input: &'a Input) -> Result<png::Reader<BufReader<Reader<'a>>>, Fa
     let mut decoder = png::Decoder::new(BufReader::with_capacity(1 << 16, input.open_at(0)?));
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
-    decoder.set_ignore_iccp_chunk(true);
     guard(|| decoder.read_info())?.map_err(fault)
 }
 
 pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
     let reader = reader(input)?;
     let info = reader.info();
-    // These are H.273's numbers for the PQ and HLG curves.
-    if info
-        .coding_independent_code_points
-        .is_some_and(|points| matches!(points.transfer_function, 16 | 18))
-    {
-        return Err(Fault::unsupported(
-            "an HDR PNG (PQ or HLG)",
-            "decode it to linear OpenEXR in the tool that made it",
-        ));
-    }
     if info.animation_control.is_some() {
-        return Err(Fault::unsupported("an animated PNG", CONVERT));
+        return Err(Fault::unsupported("an animated PNG", STILL));
     }
-    let size = [info.width as usize, info.height as usize];
-    if info.interlaced {
-        check_decoded_size(reader.output_buffer_size().map_or(u64::MAX, |bytes| bytes as u64))?;
-        if info.raw_row_length() as u64 * u64::from(info.height) / MAX_COMPRESSION
-            > input.length()?
-        {
-            return Err(Fault::Truncated);
-        }
-    }
+    check_exif(info.exif_metadata.as_deref(), RESAVE_UPRIGHT)?;
+    let (size, meaning) = ([info.width as usize, info.height as usize], meaning_of(info));
     let (colour, depth) = reader.output_color_type();
-    let texel_bytes = colour.samples() * depth as usize / 8;
-    Ok(vec![Arc::new(Png {
-        input: input.clone(),
-        size,
-        texel_bytes,
-        is_interlaced: info.interlaced,
-    })])
+    let encoding = if depth == BitDepth::Sixteen { Encoding::Srgb16 } else { Encoding::Srgb8 };
+    let (input, channels) = (input.clone(), colour.samples());
+    if !info.interlaced {
+        return Ok(vec![Arc::new(Png { input, size, encoding, channels, meaning })]);
+    }
+    let stored_bytes = info.raw_row_length() as u64 * u64::from(info.height);
+    let is_truncated = stored_bytes / MAX_DEFLATION > input.length()?;
+    let decode = Box::new(move |bytes: &mut [u8]| {
+        let mut reader = self::reader(&input)?;
+        guard(|| reader.next_frame(bytes))?.map_err(fault)?;
+        encoding.swap_bytes(bytes);
+        Ok(())
+    });
+    let elements =
+        Whole { size, encoding, channels, meaning, working_bytes: 0, decode }.into_elements()?;
+    if is_truncated { Err(Fault::Truncated) } else { Ok(elements) }
+}
+
+/// The chunks take precedence in this order: see section 4.3 of the specification's third edition.
+fn meaning_of(info: &Info) -> Meaning {
+    if let Some(points) = info.coding_independent_code_points {
+        let mut meaning = colour::of_code_points(points.color_primaries, points.transfer_function);
+        if !points.is_video_full_range_image {
+            meaning.curve = Some(Transfer::Unusable("the narrow range of video".into()));
+        }
+        return meaning;
+    }
+    if let Some(icc) = &info.icc_profile {
+        return colour::of_profile(icc);
+    }
+    let primaries = info.chromaticities().map(|points| {
+        let points = [points.red, points.green, points.blue, points.white];
+        Chromaticities(points.map(|(x, y)| [x, y].map(|part| part.into_value().into()))).into()
+    });
+    let gamma = info.gamma().map(|gamma| gamma.into_value()).filter(|&gamma| gamma > 0.0);
+    let curve = gamma.map(|gamma| colour::of_gamma(gamma.into()));
+    Meaning { curve, primaries: primaries.unwrap_or_default(), packing: None }
 }
 
 impl Striped for Png<'_> {
@@ -77,33 +90,28 @@ impl Striped for Png<'_> {
         self.size
     }
 
+    fn meaning(&self) -> Meaning {
+        self.meaning.clone()
+    }
+
     fn footprint(&self, rows: usize) -> Footprint {
-        let held_rows = if self.is_interlaced { self.size[1] } else { 0 };
-        let pass = self.size[0] as u64 * held_rows as u64 * self.texel_bytes as u64;
-        Footprint { pass, ..Footprint::of_rows(self.size, rows, self.texel_bytes) }
+        Footprint::of_rows(self.size, rows, self.channels * self.encoding.bytes())
     }
 
     fn stripes(&self, rows: usize) -> Result<Stripes<'_>, Fault> {
         let (mut reader, [width, height]) = (reader(&self.input)?, self.size);
-        let (colour, depth) = reader.output_color_type();
-        let encoding = if depth == BitDepth::Sixteen { Encoding::Srgb16 } else { Encoding::Srgb8 };
-        let row_bytes = width * colour.samples() * encoding.bytes();
-        let image = move |mut bytes: Vec<u8>| {
-            encoding.swap_bytes(&mut bytes);
-            let rows = bytes.len() / row_bytes;
-            Image::packed(bytes, [width, rows], encoding, colour.samples())
-        };
-        if reader.info().interlaced {
-            let mut bytes = super::whole_image_buffer(row_bytes * height);
-            guard(|| reader.next_frame(&mut bytes))?.map_err(fault)?;
-            return Ok(stripes_of(bytes, height, rows, image));
-        }
+        let row_bytes = width * self.channels * self.encoding.bytes();
         Ok(Box::new((0..height).step_by(rows).map(move |y| {
-            let mut bytes = vec![0; row_bytes * rows.min(height - y)];
+            let rows = rows.min(height - y);
+            let mut bytes = vec![0; row_bytes * rows];
             for row in bytes.chunks_mut(row_bytes) {
                 guard(|| reader.read_row(row))?.map_err(fault)?.ok_or(Fault::Truncated)?;
             }
-            Ok(Box::new(move || Ok(Stripe { x: 0, y, image: image(bytes) })) as _)
+            Ok(Box::new(move || {
+                self.encoding.swap_bytes(&mut bytes);
+                let image = Image::packed(bytes, [width, rows], self.encoding, self.channels);
+                Ok(Stripe { x: 0, y, image })
+            }) as _)
         })))
     }
 }

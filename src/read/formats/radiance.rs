@@ -6,11 +6,13 @@
 use std::io::{BufRead, BufReader, Read, Seek};
 use std::sync::Arc;
 
-use super::{CONVERT, Elements, reverse_rows};
+use super::{EXPORT, Elements, reverse_rows};
+use crate::environment::meaning::{Meaning, Primaries};
 use crate::environment::stripes::{Footprint, Stripe, Striped, Stripes};
 use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
+use crate::sphere::colour::Chromaticities;
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 /// The longest run. Runs are expanded by copies of this fixed size, so buffers end with this slack.
@@ -23,10 +25,21 @@ struct Radiance<'a> {
     height: usize,
     bottom_up: bool,
     right_to_left: bool,
+    primaries: Primaries,
 }
 
 pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
     Ok(vec![Arc::new(Radiance::new(input)?)])
+}
+
+/// The x and y of red, green, blue and white.
+fn primaries_in(numbers: &str) -> Primaries {
+    let numbers: Vec<f64> =
+        numbers.split_whitespace().map_while(|word| word.parse().ok()).collect();
+    match <[f64; 8]>::try_from(numbers) {
+        Ok(numbers) => Chromaticities(bytemuck::cast(numbers)).into(),
+        Err(_) => Primaries::Unusable("primaries that are not eight numbers".into()),
+    }
 }
 
 impl<'a> Radiance<'a> {
@@ -41,21 +54,24 @@ impl<'a> Radiance<'a> {
                 _ => Err(Fault::Truncated),
             }
         };
-        let mut after_blank = false;
+        let (mut after_blank, mut primaries) = (false, Primaries::default());
         let size_line = loop {
             let line = next_line()?;
+            if let Some(numbers) = line.strip_prefix("PRIMARIES=") {
+                primaries = primaries_in(numbers);
+            }
             match line.strip_prefix("FORMAT=").map(str::trim) {
                 Some("32-bit_rle_rgbe") => {}
                 Some("32-bit_rle_xyze") => {
                     return Err(Fault::unsupported(
                         "Radiance XYZE colour",
-                        "convert it with `ra_xyze -r IN OUT.hdr`",
+                        "export it again as RGBE",
                     ));
                 }
                 Some(other) => {
                     return Err(Fault::unsupported(
                         format!("the Radiance format {other:?}"),
-                        CONVERT,
+                        EXPORT,
                     ));
                 }
                 None if after_blank && line.starts_with(['-', '+']) => break line,
@@ -75,10 +91,11 @@ impl<'a> Radiance<'a> {
                 height: length(height)?,
                 bottom_up: y == "+Y",
                 right_to_left: x == "-X",
+                primaries,
             }),
             ["+X" | "-X", _, "+Y" | "-Y", _] => Err(Fault::unsupported(
                 "a Radiance picture stored column by column",
-                "turn it upright with Radiance's `protate`",
+                "export it again row by row",
             )),
             _ => Err(Fault::damaged("its size line is not like `-Y 512 +X 1024`")),
         }
@@ -107,6 +124,10 @@ impl<'a> Radiance<'a> {
 impl Striped for Radiance<'_> {
     fn size(&self) -> [usize; 2] {
         [self.width, self.height]
+    }
+
+    fn meaning(&self) -> Meaning {
+        Meaning { primaries: self.primaries.clone(), ..Meaning::default() }
     }
 
     fn footprint(&self, rows: usize) -> Footprint {

@@ -1,51 +1,32 @@
-//! Texels that lie in a file row after row, perhaps in blocks: what DDS, KTX, KTX2 and PFM hold.
+//! Texels that lie in a file row after row, perhaps in blocks: as in DDS, KTX, KTX2 and PFM.
 
 use std::io::{BufReader, Read};
 use std::sync::{Arc, Mutex};
 
-use dds::{ColorFormat, Format, PixelInfo, Precision};
+use flate2::bufread::ZlibDecoder;
+use zrip_decode::streaming::FrameDecoder;
 
-use super::guard::{Guarded, guard};
+use super::guard::Guarded;
+use super::storage::{Storage, TEXTURE_REMEDY};
 use super::{Elements, check_decoded_size, reverse_rows};
+use crate::environment::meaning::Meaning;
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
-use crate::environment::texels::{Encoding, Image};
+use crate::environment::texels::Image;
 use crate::error::fault::Fault;
 use crate::exec::parallel::lock;
 use crate::read::input::Input;
 use crate::sphere::layout::Layout;
 
-pub(super) const TEXTURE_REMEDY: &str =
-    "export it again as RGBA16F, or convert it with `ktx transcode` or `texconv`";
 /// More than any graphics API allows in one texture.
 const MAX_ELEMENTS: u64 = 1 << 16;
 /// The zstd decoder refuses a frame that needs a larger window.
 const MAX_WINDOW_BYTES: u64 = 128 << 20;
 
-/// How texels are stored.
+/// What a KTX2 file's texels are compressed with, as a whole.
 #[derive(Clone, Copy)]
-pub(super) enum Storage {
-    /// As the projectors read them, with so many numbers to a texel.
-    Plain(Encoding, usize),
-    /// In a form for the `dds` crate to decode.
-    Coded(Format),
-}
-
-impl Storage {
-    /// The side of a block, and its size in bytes.
-    fn block(self) -> (usize, usize) {
-        match self {
-            Self::Plain(encoding, numbers) => (1, numbers * encoding.bytes()),
-            Self::Coded(format) => match PixelInfo::from(format) {
-                PixelInfo::Block(block) => (4, block.bytes_per_block().into()),
-                other => (1, other.bits_per_pixel() as usize / 8),
-            },
-        }
-    }
-
-    /// The bytes in a row of blocks, without padding.
-    pub fn row_bytes(self, width: usize) -> usize {
-        width.div_ceil(self.block().0) * self.block().1
-    }
+pub(super) enum Supercompression {
+    Zstandard,
+    Zlib,
 }
 
 /// A file's full-size images: one for each array element, or six if they are cubes.
@@ -63,8 +44,11 @@ pub(super) struct Surfaces<'a> {
     pub gap: u64,
     pub bottom_up: bool,
     pub big_endian: bool,
-    /// The length of the Zstandard frame that holds them, if they are compressed.
-    pub zstd: Option<u64>,
+    /// What their numbers, which are then f32, are multiplied by.
+    pub scale: Option<f32>,
+    /// With the length of the stream that holds them.
+    pub compressed: Option<(Supercompression, u64)>,
+    pub meaning: Meaning,
 }
 
 /// One array element.
@@ -91,17 +75,20 @@ impl<'a> Surfaces<'a> {
             gap: 0,
             bottom_up: false,
             big_endian: false,
-            zstd: None,
+            scale: None,
+            compressed: None,
+            meaning: Meaning::default(),
         }
     }
 
-    fn faces(&self) -> u64 {
+    pub fn faces(&self) -> u64 {
         if self.is_cube { 6 } else { 1 }
     }
 
     /// The size of one image.
     pub fn image_bytes(&self) -> u64 {
-        (self.size[1].div_ceil(self.stored.block().0) as u64).saturating_mul(self.row_stride as u64)
+        (self.size[1].div_ceil(self.stored.block_height()) as u64)
+            .saturating_mul(self.row_stride as u64)
     }
 
     /// The distance from the start of the first image to the end of the last.
@@ -120,18 +107,20 @@ impl<'a> Surfaces<'a> {
                 "its faces are not square, or it has no layers or more than 65536",
             ));
         }
-        if self.bottom_up && self.stored.block().0 > 1 {
+        if self.bottom_up && self.stored.block_height() > 1 {
             return Err(Fault::unsupported(
                 "a block-compressed texture stored bottom-up",
                 TEXTURE_REMEDY,
             ));
         }
-        if self.start.saturating_add(self.zstd.unwrap_or(self.total_bytes()))
+        if self
+            .start
+            .saturating_add(self.compressed.map_or(self.total_bytes(), |(_, length)| length))
             > self.input.length()?
         {
             return Err(Fault::Truncated);
         }
-        if self.zstd.is_some() && self.elements > 1 {
+        if self.compressed.is_some() && self.elements > 1 {
             check_decoded_size(self.total_bytes())?;
         }
         let (surfaces, unpacked) = (Arc::new(self), Arc::default());
@@ -145,10 +134,16 @@ impl<'a> Surfaces<'a> {
         Ok((0..surfaces.elements).map(element).collect())
     }
 
-    fn unpack(&self, length: u64) -> Result<impl Read + Send, Fault> {
-        let frame = BufReader::with_capacity(1 << 17, self.input.open_at(self.start)?.take(length));
+    fn unpack(&self, (scheme, length): (Supercompression, u64)) -> Result<FaceReader<'_>, Fault> {
+        let stream =
+            BufReader::with_capacity(1 << 17, self.input.open_at(self.start)?.take(length));
         // The reader takes no more than the texture holds.
-        Ok(Guarded(zrip_decode::streaming::FrameDecoder::with_limit(frame, usize::MAX)))
+        Ok(match scheme {
+            Supercompression::Zstandard => {
+                Box::new(Guarded(FrameDecoder::with_limit(stream, usize::MAX)))
+            }
+            Supercompression::Zlib => Box::new(Guarded(ZlibDecoder::new(stream))),
+        })
     }
 
     /// Turns the stored bytes of `rows` rows into an image.
@@ -161,33 +156,15 @@ impl<'a> Surfaces<'a> {
         if self.bottom_up {
             reverse_rows(&mut bytes, row_bytes);
         }
-        match self.stored {
-            Storage::Plain(encoding, numbers) => {
-                if self.big_endian {
-                    encoding.swap_bytes(&mut bytes);
-                }
-                Ok(Image::packed(bytes, [width, rows], encoding, numbers))
-            }
-            Storage::Coded(format) => {
-                let ColorFormat { channels, precision } = format.color();
-                let encoding = match precision {
-                    Precision::U8 => Encoding::Srgb8,
-                    Precision::U16 => Encoding::Srgb16,
-                    Precision::F32 => Encoding::Float,
-                };
-                let mut texels =
-                    vec![0; width * rows * usize::from(format.color().bytes_per_pixel())];
-                let view = dds::ImageViewMut::new(
-                    &mut texels,
-                    dds::Size::new(width as u32, rows as u32),
-                    format.color(),
-                );
-                let view = view.expect("the buffer has the view's size");
-                guard(|| dds::decode(&mut &bytes[..], view, format, &Default::default()))?
-                    .map_err(Fault::damaged)?;
-                Ok(Image::packed(texels, [width, rows], encoding, channels.count().into()))
+        if let (Storage::Plain(encoding, _), true) = (self.stored, self.big_endian) {
+            encoding.swap_bytes(&mut bytes);
+        }
+        if let Some(scale) = self.scale {
+            for number in bytes.as_chunks_mut().0 {
+                *number = (f32::from_le_bytes(*number) * scale).to_le_bytes();
             }
         }
+        self.stored.decode(bytes, [width, rows])
     }
 }
 
@@ -204,16 +181,16 @@ impl Element<'_> {
         let surfaces = &*self.surfaces;
         let offset =
             (self.number * surfaces.faces() + face) * (surfaces.image_bytes() + surfaces.gap);
-        Ok(match (surfaces.zstd, earlier) {
+        Ok(match (surfaces.compressed, earlier) {
             (None, _) => Box::new(surfaces.input.open_at(surfaces.start + offset)?),
             (Some(_), Some(earlier)) => earlier,
-            (Some(length), None) if surfaces.elements == 1 => Box::new(surfaces.unpack(length)?),
-            (Some(length), None) => {
+            (Some(stream), None) if surfaces.elements == 1 => surfaces.unpack(stream)?,
+            (Some(stream), None) => {
                 let mut unpacked = lock(&self.unpacked);
                 if unpacked.is_none() {
                     let mut bytes = Vec::new();
                     surfaces
-                        .unpack(length)?
+                        .unpack(stream)?
                         .take(surfaces.total_bytes())
                         .read_to_end(&mut bytes)?;
                     *unpacked = Some(bytes.into());
@@ -235,25 +212,24 @@ impl Striped for Element<'_> {
         self.surfaces.is_cube.then_some(Layout::Faces)
     }
 
+    fn meaning(&self) -> Meaning {
+        self.surfaces.meaning.clone()
+    }
+
     fn footprint(&self, rows: usize) -> Footprint {
         let surfaces = &*self.surfaces;
-        let texel_bytes = match surfaces.stored {
-            Storage::Plain(encoding, numbers) => numbers * encoding.bytes(),
-            // Decoded, beside the stored form.
-            Storage::Coded(format) => 2 * usize::from(format.color().bytes_per_pixel()),
-        };
-        let pass = match surfaces.zstd {
+        let pass = match surfaces.compressed {
             None => 0,
             Some(_) if surfaces.elements == 1 => surfaces.total_bytes().min(MAX_WINDOW_BYTES),
             // It is copied once it is whole.
             Some(_) => 2 * surfaces.total_bytes(),
         };
-        Footprint { pass, ..Footprint::of_rows(surfaces.size, rows, texel_bytes) }
+        Footprint { pass, ..Footprint::of_rows(surfaces.size, rows, surfaces.stored.texel_bytes()) }
     }
 
     fn stripes(&self, rows: usize) -> Result<Stripes<'_>, Fault> {
         let surfaces = &*self.surfaces;
-        let (height, side) = (surfaces.size[1], surfaces.stored.block().0);
+        let (height, side) = (surfaces.size[1], surfaces.stored.block_height());
         let step = rows.next_multiple_of(side);
         let starts = (0..surfaces.faces())
             .flat_map(move |face| (0..height).step_by(step).map(move |first| (face, first)));

@@ -241,7 +241,7 @@ impl Target {
         if saved.changes.iter().any(|change| matches!(change, Change::Axes(_))) {
             return Err(Invalid::TargetAxes { target: self.into() }.into());
         }
-        let axes = if source.kind == Kind::Cube { cube } else { panorama };
+        let axes = if source.kind == Kind::Panorama { panorama } else { cube };
         saved.in_axes(axes.parse::<Axes>()?)
     }
 }

@@ -45,7 +45,7 @@ impl Curve {
     }
 }
 
-/// The panorama, or a horizontal cross with black in its unused cells.
+/// A cube becomes a horizontal cross, with black in its unused cells.
 impl From<Raster> for Picture {
     fn from(raster: Raster) -> Self {
         let chart = raster.chart();
@@ -115,7 +115,7 @@ impl Picture {
         for (y, row) in self.pixels.chunks(self.width).enumerate() {
             let row_weight = self.chart.map_or(1.0, |chart| chart.row_measure(y % chart.height()));
             for (x, &pixel) in row.iter().enumerate() {
-                let light = Vec3::from(pixel).as_dvec3() * row_weight * self.slant(x, y);
+                let light = Vec3::from(pixel).as_dvec3() * row_weight * self.density(x, y);
                 negative -= light.min(DVec3::ZERO).element_sum();
                 total += light.element_sum();
             }
@@ -123,11 +123,16 @@ impl Picture {
         negative / total.max(f64::MIN_POSITIVE)
     }
 
-    /// A cube's texel covers less of the sphere away from the middle of its face, by cos³ of that
-    /// angle.
-    fn slant(&self, x: usize, y: usize) -> f64 {
-        let Some(cube) = self.chart.filter(|chart| chart.kind() == Kind::Cube) else { return 1.0 };
-        cube.direction(0, x % cube.width(), y % cube.height()).x.powi(3)
+    /// What a pixel's solid angle is in proportion to, beyond its row's measure.
+    fn density(&self, x: usize, y: usize) -> f64 {
+        match self.chart.map(|chart| (chart, chart.kind())) {
+            None | Some((_, Kind::Panorama)) => 1.0,
+            // It falls as cos³ of the angle from the middle of the face.
+            Some((cube, Kind::Cube)) => {
+                cube.direction(0, x % cube.width(), y % cube.height()).x.powi(3)
+            }
+            Some((chart, _)) => chart.solid_angle(x, y),
+        }
     }
 
     /// A picture of one colour. Fails if its width is out of range.

@@ -10,8 +10,9 @@ use crate::lighting::saved::{Lighting, Saved};
 use crate::lighting::shaping::Shaping;
 use crate::sh::Sh;
 use crate::sh::quantity::Quantity;
-use crate::sphere::chart::{Chart, centre};
+use crate::sphere::chart::{Chart, Kind};
 use crate::sphere::raster::Raster;
+use crate::sphere::spacing::centre;
 
 /// Degrees 0 to 3, and the highest.
 const MOST_COLUMNS: usize = 5;
@@ -104,7 +105,8 @@ impl<'a> Sheet<'a> {
 
         let chart = Chart::panorama(width, measures.panorama_height)?;
         let (original, to_original) = (self.original(chart)?, self.shaping.matrix().transpose());
-        let needs_no_angles = to_original == DMat3::IDENTITY && original.chart().faces() == 1;
+        let needs_no_angles =
+            to_original == DMat3::IDENTITY && original.chart().kind() == Kind::Panorama;
         picture.paint([0, 0], [width, chart.height()], &self.cancel, |x, y, _| {
             if needs_no_angles {
                 original.on_face(0, DVec2::new(centre(x, width), centre(y, chart.height())))

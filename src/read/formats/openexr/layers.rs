@@ -5,8 +5,8 @@ use exr::meta::header::Header;
 use super::CHROMA;
 use crate::error::fault::Fault;
 
-/// The part and channels that hold the image: plain R, G and B, or else the one colour layer, or
-/// else the one channel that is not alpha.
+/// The part and channels that hold the image: plain R, G and B, or else the finished picture
+/// among a renderer's passes, or else the one colour layer, or else the one channel but alpha.
 pub(super) fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fault> {
     let mut layers: Vec<(String, usize, Vec<usize>)> = Vec::new();
     let mut others = Vec::new();
@@ -34,8 +34,12 @@ pub(super) fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fa
     }
     let candidates = if layers.is_empty() { others } else { layers };
     let plain: Vec<_> = candidates.iter().filter(|(layer, ..)| layer.is_empty()).collect();
-    match (&plain[..], &candidates[..]) {
-        ([(_, part, channels)], _) | (_, [(_, part, channels)]) => Ok((*part, channels.clone())),
+    let finished: Vec<_> =
+        candidates.iter().filter(|(layer, part, _)| is_finished(layer, &headers[*part])).collect();
+    match (&plain[..], &finished[..], &candidates[..]) {
+        ([(_, part, channels)], ..)
+        | (_, [(_, part, channels)], _)
+        | (.., [(_, part, channels)]) => Ok((*part, channels.clone())),
         _ => {
             let names: Vec<_> = candidates
                 .iter()
@@ -47,8 +51,16 @@ pub(super) fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fa
             Err(Fault::unsupported(
                 format!("an OpenEXR file with no single colour layer (it has {names:?})"),
                 "keep one with `oiiotool IN --ch R=LAYER.R,G=LAYER.G,B=LAYER.B -o OUT.exr`, or \
-                 `--subimage PART`",
+                 one part with `oiiotool IN --subimage PART -o OUT.exr`",
             ))
         }
     }
+}
+
+/// Blender calls it Combined, and other renderers beauty or rgba.
+fn is_finished(layer: &str, header: &Header) -> bool {
+    let part =
+        header.own_attributes.layer_name.as_ref().map(ToString::to_string).unwrap_or_default();
+    let pass = if layer.is_empty() { &part } else { layer }.rsplit('.').next().unwrap_or_default();
+    ["combined", "beauty", "rgba"].iter().any(|name| pass.eq_ignore_ascii_case(name))
 }

@@ -3,6 +3,7 @@
 //! The picture is the display window, and what lies outside the data window is black. Blocks are
 //! fetched through the offset table, so their order in the file does not matter.
 
+mod colour_space;
 mod layers;
 mod piz;
 mod tile;
@@ -22,7 +23,8 @@ use half::f16;
 
 use self::tile::Tile;
 use super::guard::guard;
-use super::{CONVERT, Elements, rectangles};
+use super::{EXPORT, Elements, rectangles};
+use crate::environment::meaning::Meaning;
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
 use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
@@ -51,14 +53,22 @@ impl From<exr::error::Error> for Fault {
             NotSupported(what) if what.contains("subsampling") => {
                 Self::unsupported("luminance-chroma OpenEXR", CHROMA)
             }
+            NotSupported(what) if what.contains("deep") => Self::unsupported(
+                "deep OpenEXR",
+                "flatten it with `oiiotool IN --flatten -o OUT.exr`",
+            ),
+            NotSupported(what) if what.contains("compression") => {
+                Self::unsupported("this OpenEXR compression", RECOMPRESS)
+            }
             NotSupported(what) => {
-                Self::unsupported(format!("this kind of OpenEXR ({what})"), CONVERT)
+                Self::unsupported(format!("this kind of OpenEXR ({what})"), EXPORT)
             }
             error => Self::Damaged(error.to_string()),
         }
     }
 }
 
+const RECOMPRESS: &str = "convert it with a recent `oiiotool IN --compression zip -o OUT.exr`";
 const CHROMA: &str = "export it again with R, G and B channels from the tool that made it";
 
 pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
@@ -72,21 +82,16 @@ impl<'a> OpenExr<'a> {
         let (part, channels) = layers::colour_layer(&meta.headers)?;
         let header = &meta.headers[part];
         if matches!(header.compression, Compression::HTJ2K32 | Compression::HTJ2K256) {
-            let remedy =
-                "convert it with `exrmetrics -z zip -o OUT.exr IN.exr`, from OpenEXR 3.4 or later";
-            return Err(Fault::unsupported("HTJ2K compression", remedy));
-        }
-        if header.deep {
-            return Err(Fault::unsupported(
-                "deep OpenEXR",
-                "flatten it with `oiiotool IN --flatten -o OUT.exr`",
-            ));
+            return Err(Fault::unsupported("HTJ2K compression", RECOMPRESS));
         }
         let Vec2(width, height) = header.max_block_pixel_size();
         if width.saturating_mul(height).saturating_mul(header.channels.bytes_per_pixel)
             > MAX_BLOCK_BYTES
         {
-            return Err(Fault::unsupported("an OpenEXR block of more than 256 MiB", CONVERT));
+            return Err(Fault::unsupported(
+                "an OpenEXR block of more than 256 MiB",
+                "save it in smaller tiles",
+            ));
         }
         let table_bytes = |headers: &[Header]| {
             headers.iter().map(|header| 8 * header.chunk_count as u64).sum::<u64>()
@@ -197,9 +202,13 @@ impl Striped for OpenExr<'_> {
 
     fn layout(&self) -> Option<Layout> {
         self.header().own_attributes.environment_map.map(|map| match map {
-            EnvironmentMap::LatitudeLongitude => Layout::Panorama,
+            EnvironmentMap::LatitudeLongitude => Layout::OpenExrPanorama,
             EnvironmentMap::Cube => Layout::OpenExrCube,
         })
+    }
+
+    fn meaning(&self) -> Meaning {
+        colour_space::meaning_of(self.header())
     }
 
     /// A stripe is whole blocks of all channels, as stored, and then the colours. Decompressing a

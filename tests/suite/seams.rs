@@ -1,0 +1,123 @@
+//! Faces that are not where their names or places say.
+
+use shproj::glam::DVec3;
+use shproj::{Environment, Layout, OpenOptions, Rearrangement};
+use tempfile::tempdir;
+
+use crate::cli::run;
+use crate::files::write_faces;
+use crate::layouts::unfold;
+use crate::support::*;
+
+/// The repository's photographs as cubes, and a smooth sky with noise and a sun.
+fn scenes() -> Vec<Scene> {
+    let mut scenes = Vec::new();
+    for (name, size) in [("interior.exr", 32), ("interior.exr", 200), ("sunrise.hdr", 64)] {
+        let photo = Environment::open(in_repository("assets").join(name)).unwrap();
+        let small = photo.thumbnail(2 * size).unwrap();
+        scenes.push(Scene::from_fn(cube(size), |d| small.at(d).as_dvec3()));
+    }
+    let mut random = Random(1);
+    let grainy = Scene::from_fn(cube(101), |d| sky(d) * (1.0 + 0.05 * random.unit()));
+    scenes.push(grainy.with([0, 30, 40], [1e5; 3]));
+    scenes
+}
+
+#[track_caller]
+fn assert_taken(environment: &Environment, scene: &Scene, way: Option<Rearrangement>) {
+    let context = (scene.chart, way);
+    for projector in all_backends() {
+        let report = projector.project_and_report(environment, 3).unwrap();
+        assert_eq!(report.remarks.rearranged, way, "{context:?}");
+        assert_close(&report.sh, &reference(&scene.environment(), 3), 1e-5, context);
+    }
+    let [ours, theirs] = [environment, &scene.environment()];
+    assert_eq!(ours.thumbnail(1000).unwrap(), theirs.thumbnail(1000).unwrap(), "{context:?}");
+    let [(rest, sun), (true_rest, true_sun)] =
+        [ours, theirs].map(|sky| cpu().split_sun(sky, 2).unwrap());
+    assert_close(&rest.sh, &true_rest.sh, 1e-4, context);
+    assert_eq!(sun.is_some(), true_sun.is_some());
+}
+
+#[test]
+fn six_files_are_taken_as_their_seams_join() {
+    for scene in scenes() {
+        for (names, way) in [
+            ("right,left,up,down,front,back", None),
+            ("left,right,up,down,front,back", Some(Rearrangement::LeftAndRight)),
+            ("right,left,up,down,back,front", Some(Rearrangement::FrontAndBack)),
+            ("0,1,2,3,4,5", None),
+            ("1,3,4,5,0,2", Some(Rearrangement::Around)),
+        ] {
+            let folder = tempdir().unwrap();
+            write_faces(folder.path(), &scene, "sky_*.exr", names);
+            assert_taken(&Environment::open(folder.path()).unwrap(), &scene, way);
+        }
+    }
+}
+
+#[test]
+fn strips_and_crosses_are_taken_as_their_seams_join() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("sky.exr");
+    for scene in scenes() {
+        for (rows, way) in [
+            (&["XxYyZz"][..], None),
+            (&["ZXzxYy"], Some(Rearrangement::Around)),
+            (&["x", "X", "Y", "y", "Z", "z"], Some(Rearrangement::LeftAndRight)),
+            (&[".Y.", "xZX", ".y.", ".N."], None),
+            (&[".Y.", "xZX", ".y.", ".z."], Some(Rearrangement::UnturnedBack)),
+        ] {
+            let (texels, width, _) = unfold(&scene, rows);
+            write_exr(&path, width, &texels);
+            assert_taken(&Environment::open(&path).unwrap(), &scene, way);
+        }
+    }
+}
+
+#[test]
+fn a_bottom_that_was_painted_over_hides_nothing() {
+    let folder = tempdir().unwrap();
+    let scene =
+        Scene::from_fn(
+            cube(40),
+            |d| if d.abs().max_element() == -d.y { DVec3::ZERO } else { sky(d) },
+        );
+    write_faces(folder.path(), &scene, "*.exr", "left,right,up,down,front,back");
+    assert_taken(
+        &Environment::open(folder.path()).unwrap(),
+        &scene,
+        Some(Rearrangement::LeftAndRight),
+    );
+}
+
+#[test]
+fn where_nothing_joins_the_names_stand() {
+    let flat = |lit: usize| {
+        let colour = |[face, ..]: [usize; 3]| [(lit >> face & 1) as f32; 3];
+        Scene { chart: cube(16), texels: places(cube(16)).map(colour).collect() }
+    };
+    for scene in
+        sweep(0..64, 3).map(flat).chain([1, 2, 3, 16].map(|size| Scene::noisy(cube(size), 1)))
+    {
+        let folder = tempdir().unwrap();
+        write_faces(folder.path(), &scene, "*.exr", "0,1,2,3,4,5");
+        let report =
+            cpu().project_and_report(&Environment::open(folder.path()).unwrap(), 1).unwrap();
+        assert_eq!(report.remarks.rearranged, None, "{:?}", &scene.texels[..1]);
+    }
+}
+
+#[test]
+fn the_commands_say_so_and_a_layout_keeps_the_names() {
+    let (folder, scene) = (tempdir().unwrap(), Scene::from_fn(cube(24), sky));
+    std::fs::create_dir(folder.path().join("sky")).unwrap();
+    write_faces(&folder.path().join("sky"), &scene, "*.exr", "left,right,up,down,front,back");
+    for job in ["project sky", "analyze sky", "render sky -o sky.png", "batch sky -o out"] {
+        assert_mentions(run(folder.path(), job, 0).stderr, &["warning", "Unity"]);
+        assert!(!run(folder.path(), &format!("{job} --layout faces"), 0).stderr.contains("Unity"));
+    }
+    let named =
+        OpenOptions::new().layout(Layout::Faces).open(&[folder.path().join("sky")]).unwrap();
+    assert_eq!(named.thumbnail(48).unwrap().face(0), scene.face(1));
+}
