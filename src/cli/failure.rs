@@ -43,7 +43,7 @@ fn advice(error: &Error) -> Option<String> {
              rgbm:16, PlayCanvas rgbm-sqrt:8, and Babylon.js rgbd"
         }
         Error::File { fault: Fault::Curve(_), .. } => {
-            "`--linear` takes the numbers as they are, and `--srgb` takes integers as sRGB"
+            "`--linear` takes the numbers as they are, and `--srgb` takes them as sRGB"
         }
         Error::File { fault: Fault::Primaries(_), .. } => "that is `--keep-primaries`",
         Error::File { fault: Fault::NotSaved, .. } => {

@@ -51,7 +51,7 @@ pub struct InputOptions {
     /// Take the texels as linear, whatever the file declares: for occlusion and other data maps.
     #[arg(long)]
     linear: bool,
-    /// Take integer texels as sRGB and floats as linear, whatever the file declares.
+    /// Take integer texels, and floats that declare a curve, as sRGB.
     #[arg(long, conflicts_with = "linear")]
     srgb: bool,
     /// Leave colours in the primaries that they are stored in, and do not convert to Rec. 709.

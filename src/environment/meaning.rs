@@ -97,59 +97,68 @@ impl From<Chromaticities> for Primaries {
 /// What is done to each stripe of a source, to give linear light in its own primaries.
 #[derive(Clone, Default)]
 pub(crate) struct Decoding {
-    is_linear: bool,
-    tone: Option<Arc<Tone>>,
-    is_rgb32f: bool,
-    refuses_floats: bool,
-    pub checks_alpha: bool,
+    integers: Option<Transfer>,
+    /// Unless they are linear.
+    floats: Option<Transfer>,
+    unpacking: Option<Arc<Tone>>,
+    packing: Option<Packing>,
+    /// The file itself says that it is packed, so that holds even with its alpha stripped.
+    is_always_packed: bool,
 }
 
 impl Decoding {
-    /// `insisted` is the caller's curve for integers, with which floats are linear.
-    pub fn new(declared: &Meaning, insisted: Option<Transfer>) -> Result<Self, Fault> {
-        let has_curve = !matches!(declared.curve, None | Some(Transfer::Linear));
-        let refuses_floats = has_curve && insisted.is_none();
-        let transfer = declared.packing.and_then(unpacking).or(insisted).or(declared.curve.clone());
-        let (is_linear, tone) = match transfer {
-            None | Some(Transfer::Srgb) => (false, None),
-            Some(Transfer::Linear) => (true, None),
-            Some(Transfer::Other(tone)) => (false, Some(tone)),
-            Some(Transfer::Unusable(what)) => return Err(Fault::Curve(what)),
+    /// The caller's `curve` goes before the file's, and the caller's `packing` after the file's,
+    /// since one batch may hold files of several kinds.
+    pub fn new(declared: &Meaning, curve: Option<Transfer>, packing: Option<Packing>) -> Self {
+        // Some programs mean a curve on floats, and others leave a camera's profile on linear data.
+        let doubt = "a transfer curve for its floats, which may be linear all the same";
+        let floats = match (&declared.curve, &curve) {
+            (None | Some(Transfer::Linear), _) => None,
+            (Some(Transfer::Unusable(_)), None) => declared.curve.clone(),
+            (_, None) => Some(Transfer::Unusable(doubt.into())),
+            (_, insisted) => insisted.clone(),
         };
-        let is_rgb32f = declared.packing == Some(Packing::Rgb32f);
-        Ok(Self {
-            is_linear,
-            tone,
-            is_rgb32f,
-            refuses_floats,
-            checks_alpha: declared.packing.is_none(),
-        })
+        let own = declared.packing.filter(|&packing| packing != Packing::None);
+        let packing = own.or(packing).or(declared.packing);
+        let (integers, unpacking) = (curve.or(declared.curve.clone()), packing.and_then(unpacking));
+        Self { integers, floats, unpacking, packing, is_always_packed: own.is_some() }
+    }
+
+    pub fn checks_alpha(&self) -> bool {
+        self.packing.is_none()
     }
 
     pub fn apply<'a>(&self, image: Image<'a>) -> Result<Image<'a>, Fault> {
-        if !image.encoding.is_integer() {
-            // Some programs mean such a curve, and others leave a camera's profile on linear data.
-            let doubt = "a transfer curve for its floats, which may be linear all the same";
-            return if self.refuses_floats { Err(Fault::Curve(doubt.into())) } else { Ok(image) };
+        let is_integer = image.encoding.is_integer();
+        if is_integer && (self.is_always_packed || image.alpha().is_some()) {
+            if self.packing == Some(Packing::Rgb32f) {
+                return image
+                    .into_words()
+                    .ok_or(Fault::Damaged("rgb32f needs texels of four bytes".into()));
+            } else if let Some(unpacking) = &self.unpacking {
+                return Ok(unpacking.apply(image));
+            }
         }
-        if self.is_rgb32f {
-            let not_words = || Fault::Damaged("rgb32f needs texels of four bytes".into());
-            return image.into_words().ok_or_else(not_words);
-        }
-        Ok(match &self.tone {
-            Some(tone) => tone.apply(image),
-            None if self.is_linear => image.linear(),
-            None => image,
+        Ok(match if is_integer { &self.integers } else { &self.floats } {
+            Some(Transfer::Unusable(what)) => return Err(Fault::Curve(what.clone())),
+            Some(Transfer::Linear) => image.linear(),
+            Some(Transfer::Other(tone)) => tone.apply(image),
+            Some(Transfer::Srgb) if !is_integer => {
+                image.map(|_, _, rgb| rgb.map(|number| from_srgb(number.into()) as f32))
+            }
+            Some(Transfer::Srgb) | None => image,
         })
     }
 
-    /// The memory that it takes for each texel.
+    /// The memory that it may take for each texel.
     pub fn texel_bytes(&self) -> u64 {
-        if self.tone.is_some() { size_of::<[f32; 3]>() as u64 } else { 0 }
+        let is_copied =
+            self.unpacking.is_some() || matches!(self.integers, Some(Transfer::Other(_)));
+        if is_copied { size_of::<[f32; 3]>() as u64 } else { 0 }
     }
 }
 
-fn unpacking(packing: Packing) -> Option<Transfer> {
+fn unpacking(packing: Packing) -> Option<Arc<Tone>> {
     let (power, factor): (f64, Box<dyn Fn(f64) -> f64 + Send + Sync>) = match packing {
         Packing::None | Packing::Rgb32f => return None,
         Packing::Rgbm(range) => (1.0, Box::new(move |alpha| alpha * range)),
@@ -157,5 +166,5 @@ fn unpacking(packing: Packing) -> Option<Transfer> {
         // No encoder gives an alpha of zero, so such a texel is empty.
         Packing::Rgbd => (2.2, Box::new(|alpha| if alpha > 0.0 { alpha.recip() } else { 0.0 })),
     };
-    Some(Transfer::Other(Arc::new(Tone::new(move |_, number| number.powf(power), Some(factor)))))
+    Some(Arc::new(Tone::new(move |_, number| number.powf(power), Some(factor))))
 }

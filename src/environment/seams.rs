@@ -7,17 +7,25 @@ use std::fmt;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::stripes::Region;
+use crate::error::misfit::Misfit;
 use crate::sphere::chart::Chart;
 
-/// The places along each edge that are looked at.
-const PLACES: usize = 32;
+/// The places along each edge that are looked at, and how many are averaged against noise.
+const PLACES: usize = 64;
+const AVERAGED: usize = 4;
 /// Left, right, top and bottom.
 const EDGES: [DVec2; 4] = [DVec2::NEG_X, DVec2::X, DVec2::NEG_Y, DVec2::Y];
-/// Of the twelve seams, at most so many may be broken in an arrangement that is taken. That allows
-/// for a bottom face that was painted over.
+/// A contrast that means nothing: lossy codecs treat each face by itself.
+const FAINT: f32 = 0.005;
+/// A seam's strain is the logarithm of how much more it differs than neighbours do. Below this it
+/// joins.
+const JOINING: f32 = 1.0;
+/// Another arrangement must have this many seams that join, and at most so many that do not.
+const LEAST_JOINED: usize = 4;
 const MOST_BROKEN: usize = 4;
-/// It must also mend at least so many.
-const LEAST_MENDED: usize = 2;
+/// It must have so much less strain in all than the assumed one, and than any other.
+const CLEARLY_LESS: f32 = 1.5;
+const DISTINCTLY_LESS: f32 = 0.3;
 
 /// Another arrangement of a cube's faces than their names or places suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +53,7 @@ impl fmt::Display for Rearrangement {
 }
 
 impl Rearrangement {
-    /// Those that six faces in a list may have, the likeliest first.
+    /// Those that six faces in a list may have.
     pub(crate) const OF_LISTS: &[Self] = &[Self::LeftAndRight, Self::FrontAndBack, Self::Around];
 
     /// For each face as it was taken, the face that it is.
@@ -62,6 +70,8 @@ impl Rearrangement {
 /// The outermost texel at one place, and the one inside it.
 #[derive(Clone, Copy, Default)]
 struct Rim([Vec3; 2]);
+
+type Edge = [Rim; PLACES / AVERAGED];
 
 /// Texels near the faces' edges, each with its face, edge, place and depth.
 #[derive(Default)]
@@ -91,51 +101,81 @@ impl Rims {
         self.0.extend(other.0);
     }
 
-    /// The one of `possible` in which the faces clearly join, if they do not as they are.
-    pub fn judge(self, chart: Chart, possible: &[Rearrangement]) -> Option<Rearrangement> {
+    /// The one of `possible` in which the faces clearly join, if they do not as they are. Fails if
+    /// two do equally well.
+    pub fn judge(
+        self,
+        chart: Chart,
+        possible: &[Rearrangement],
+    ) -> Result<Option<Rearrangement>, Misfit> {
         if possible.is_empty() {
-            return None;
+            return Ok(None);
         }
-        let mut rims = vec![[[Rim::default(); PLACES]; 4]; 6];
+        let mut rims = [[Edge::default(); 4]; 6];
         for ([face, edge, place, depth], colour) in self.0 {
-            rims[face][edge][place].0[depth] = colour;
+            rims[face][edge][place / AVERAGED].0[depth] += colour / AVERAGED as f32;
         }
-        let broken = broken_seams(&rims, chart, [0, 1, 2, 3, 4, 5]);
-        let tried = possible
-            .iter()
-            .map(|&other| (other, broken_seams(&rims, chart.upright(), other.faces())));
-        let (best, still_broken) = tried.min_by_key(|&(_, broken)| broken)?;
-        (still_broken <= MOST_BROKEN && still_broken + LEAST_MENDED <= broken).then_some(best)
+        let assumed: f32 = strains(&rims, chart, [0, 1, 2, 3, 4, 5]).iter().sum();
+        let mut better = Vec::new();
+        for &other in possible {
+            let strains = strains(&rims, chart.upright(), other.faces());
+            let joined = strains.iter().filter(|&&strain| strain < JOINING).count();
+            if joined >= LEAST_JOINED && strains.len() - joined <= MOST_BROKEN {
+                better.push((strains.iter().sum::<f32>(), other));
+            }
+        }
+        better.sort_by(|a, b| a.0.total_cmp(&b.0));
+        match better[..] {
+            [(least, _), ..] if least + CLEARLY_LESS > assumed => Ok(None),
+            [(least, first), (next, second), ..] if least + DISTINCTLY_LESS > next => {
+                Err(Misfit::AmbiguousFaces { ways: [first, second].map(|way| way.to_string()) })
+            }
+            _ => Ok(better.first().map(|&(_, best)| best)),
+        }
     }
 }
 
-fn broken_seams(rims: &[[[Rim; PLACES]; 4]], chart: Chart, faces: [usize; 6]) -> usize {
+/// The strain on each seam that can tell anything, if each face as it was taken is one of `faces`.
+fn strains(rims: &[[Edge; 4]; 6], chart: Chart, faces: [usize; 6]) -> Vec<f32> {
     // Each edge by its middle, with its places running towards positive x, y or z.
-    let mut edges: Vec<(DVec3, [Rim; PLACES])> = Vec::new();
+    let mut edges: Vec<(DVec3, Edge)> = Vec::new();
+    let mut strains = Vec::new();
     for (rims, face) in rims.iter().zip(faces) {
-        for (&(mut rims), outwards) in rims.iter().zip(EDGES) {
+        for (&(mut edge), outwards) in rims.iter().zip(EDGES) {
             let along = chart.axes(face) * outwards.perp().abs().extend(0.0);
             if along.element_sum() < 0.0 {
-                rims.reverse();
+                edge.reverse();
             }
-            edges.push((chart.axes(face) * outwards.extend(1.0), rims));
+            let middle = chart.axes(face) * outwards.extend(1.0);
+            match edges.iter().find(|(other, _)| *other == middle) {
+                Some((_, other)) => strains.extend(strain(&edge, other)),
+                None => edges.push((middle, edge)),
+            }
         }
     }
-    let meets_a_stranger = |i: usize| {
-        let (middle, own) = &edges[i];
-        edges[..i].iter().any(|(other, theirs)| other == middle && is_broken(own, theirs))
-    };
-    (0..edges.len()).filter(|&i| meets_a_stranger(i)).count()
+    strains
 }
 
-/// The constant allows for lossy codecs, which treat each face by itself.
-fn is_broken(one: &[Rim; PLACES], other: &[Rim; PLACES]) -> bool {
-    let (mut across, mut within) = (0.0, 0.0);
-    for (Rim([a, inside_a]), Rim([b, inside_b])) in one.iter().zip(other) {
-        across += contrast(*a, *b) / PLACES as f32;
-        within += contrast(*a, *inside_a).midpoint(contrast(*b, *inside_b)) / PLACES as f32;
+/// `None` if either edge is of one colour, as a placeholder's or a test pattern's is.
+fn strain(one: &Edge, other: &Edge) -> Option<f32> {
+    let is_plain = |edge: &Edge| mean(edge.map(|rim| contrast(rim.0[0], edge[0].0[0]))) < FAINT;
+    if is_plain(one) || is_plain(other) {
+        return None;
     }
-    across > 2.0 * within + 0.02
+    let within = |edge: &Edge| mean(edge.map(|Rim([outer, inner])| contrast(outer, inner)));
+    let across =
+        |gain: f32| mean(std::array::from_fn(|i| contrast(one[i].0[0], other[i].0[0] * gain)));
+    // Faces may differ a little in exposure, so what one factor explains counts for less.
+    let mut gains: Vec<_> =
+        one.iter().zip(other).map(|(a, b)| a.0[0].element_sum() / b.0[0].element_sum()).collect();
+    gains.sort_by(f32::total_cmp);
+    let gain = Some(gains[gains.len() / 2]).filter(|gain| (0.5..2.0).contains(gain)).unwrap_or(1.0);
+    let difference = 0.9 * across(gain) + 0.1 * across(1.0);
+    Some(((difference + FAINT) / (within(one).midpoint(within(other)) + FAINT)).ln().max(0.0))
+}
+
+fn mean(values: [f32; PLACES / AVERAGED]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
 }
 
 /// From 0 for equal colours, to 1 beside black.

@@ -97,7 +97,7 @@ impl Environment<'_> {
         let blame = |fault: Fault| fault.in_file(source.name(None));
         let mut stripe = pending.and_then(|finish| finish()).map_err(blame)?;
         let mut findings = Findings::default();
-        if source.decoding.checks_alpha {
+        if source.decoding.checks_alpha() {
             let regions = self.regions_in(&stripe, cells);
             let ranges = regions.iter().filter_map(|region| region.image.alphas());
             let range = ranges.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()));
@@ -148,7 +148,8 @@ impl Environment<'_> {
             let image = self.parts[part].0.name((self.parts.len() > 1).then_some(part));
             return Err(Error::NonFinite { count: flaws.count, image, x, y });
         }
-        let rearranged = rims.judge(self.chart, self.doubts);
+        let blame = |misfit| Error::from(misfit).about(source.path.as_deref());
+        let rearranged = rims.judge(self.chart, self.doubts).map_err(blame)?;
         Ok(Byproducts { removed, remarks: Remarks { repaired: flaws.count, rearranged } })
     }
 

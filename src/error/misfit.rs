@@ -86,6 +86,13 @@ pub enum Misfit {
     /// A face declares other primaries than the first.
     #[error("its colours have other primaries than face +X's; save all six in one colour space")]
     UnequalPrimaries,
+    /// The faces' seams join in either of two other arrangements, and not as they are.
+    #[error(
+        "the faces do not join as they are, and join equally well {} or {}; \
+         name them px nx py ny pz nz as they should be, or insist on their layout",
+        ways[0], ways[1]
+    )]
+    AmbiguousFaces { ways: [String; 2] },
     /// The files' names do not say which face each is.
     #[error(
         "there are no six faces named like px nx py ny pz nz; rename them, \

@@ -86,7 +86,7 @@ impl OpenOptions {
         Self { linear, ..self }
     }
 
-    /// Takes integer texels as sRGB and floats as linear, whatever the file declares.
+    /// Takes integer texels, and floats that declare a curve, as sRGB.
     /// [`linear`](Self::linear) overrides it.
     #[must_use]
     pub fn srgb(self, srgb: bool) -> Self {
@@ -99,8 +99,8 @@ impl OpenOptions {
         Self { keep_primaries, ..self }
     }
 
-    /// Says how integer texels hold HDR. With none, an alpha that varies is an error, unless the
-    /// file is cmgen's or Babylon.js's.
+    /// Says how integer texels hold HDR. With none, an alpha that varies is an error. Images
+    /// with no alpha, and cmgen's and Babylon.js's own files, take no notice of it.
     #[must_use]
     pub fn packing(self, packing: impl Into<Option<Packing>>) -> Self {
         Self { packing: packing.into(), ..self }
@@ -210,14 +210,12 @@ impl OpenOptions {
         sources.map_err(|fault| fault.in_file(input.name().unwrap_or("the image".as_ref())))
     }
 
-    /// What the caller says of an image goes before what its file does.
     fn source<'a>(&self, input: &Input, image: Arc<dyn Striped + 'a>) -> Result<Source<'a>, Fault> {
         let mut meaning = image.meaning();
-        meaning.packing =
-            self.packing.or(meaning.packing).or(input.name().and_then(packing_by_name));
+        meaning.packing = input.name().and_then(packing_by_name).or(meaning.packing);
         let insisted =
             self.linear.then_some(Transfer::Linear).or(self.srgb.then_some(Transfer::Srgb));
-        let decoding = Decoding::new(&meaning, insisted)?;
+        let decoding = Decoding::new(&meaning, insisted, self.packing);
         Ok(Source {
             image,
             path: input.name().map(PathBuf::from),

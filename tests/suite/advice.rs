@@ -65,7 +65,9 @@ fn avif_comes_out_right() {
     if has_tool(&["avifdec", "--version"]) {
         follow("avifenc --lossless @/interlaced.png a.avif", 0, 1e-6);
         let folder = tempdir().unwrap();
-        shell(folder.path(), "avifenc --cicp 9/16/9 @/interlaced.png pq.avif");
-        assert!(!run(folder.path(), "project pq.avif", 1).stderr.contains("avifdec"));
+        for lost in ["--cicp 9/16/9", "--cicp 1/8/1", "--cicp 12/13/6", "--irot 2"] {
+            shell(folder.path(), &format!("avifenc {lost} @/interlaced.png a.avif"));
+            assert!(!run(folder.path(), "project a.avif", 1).stderr.contains("avifdec"), "{lost}");
+        }
     }
 }

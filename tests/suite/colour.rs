@@ -156,10 +156,11 @@ fn a_curve_that_gives_no_light_is_refused_until_one_is_chosen() {
         (bytes.png(&[(b"cICP", vec![1, 13, 0, 0])], None), "narrow"),
         (bytes.png(&[], Some(hdr_profile)), "PQ"),
         (bytes.png(&[], Some(vec![7; 200])), "damaged colour profile"),
+        (bytes.png(&[(b"iCCP", b"a\0\0not zlib".to_vec())], None), "damaged colour profile"),
         (ktx2_saying([1, 10], CODES[5]).0, "PQ"),
         (ktx2_saying([1, 2], CODES[0]).0, "floats"),
     ] {
-        let error = project_bytes(OpenOptions::new(), &file).unwrap_err();
+        let error = project_bytes(OpenOptions::new().keep_primaries(true), &file).unwrap_err();
         assert!(matches!(error, Error::File { fault: Fault::Curve(_), .. }), "{error}");
         assert_mentions(error, &[word]);
         assert!(project_bytes(OpenOptions::new().linear(true).keep_primaries(true), &file).is_ok());
@@ -290,6 +291,42 @@ fn each_packing_has_its_formula_and_none_is_assumed() {
     for wrong in ["rgbm", "rgbm:0", "rgbm:nan", "rgbd:4", "rgbe"] {
         assert_mentions(wrong.parse::<Packing>().unwrap_err(), &[wrong, "rgbm:R"]);
     }
+}
+
+#[test]
+fn a_packing_leaves_other_kinds_of_file_alone() {
+    let jpeg = std::fs::read(in_repository("tests/files/baseline.jpg")).unwrap();
+    for file in [jpeg, babylon(4).0] {
+        let [with, without] = [Some(Packing::Rgbm(16.0)), None]
+            .map(|packing| project_bytes(OpenOptions::new().packing(packing), &file).unwrap());
+        assert_eq!(with, without);
+    }
+}
+
+#[test]
+fn floats_that_declare_a_curve_take_the_one_that_is_chosen() {
+    let scene = Scene::noisy(panorama(8, 4), 1);
+    let decoded = Scene { texels: scene.texels.iter().map(|rgb| rgb.map(srgb)).collect(), ..scene };
+    let options = OpenOptions::new().srgb(true);
+    assert_holds(
+        options,
+        &exr_saying(&scene, None, Some("srgb_rec709_scene")),
+        &decoded,
+        1e-6,
+        "sRGB",
+    );
+    assert_holds(options, &exr_saying(&scene, None, None), &scene, 1e-6, "no curve");
+}
+
+#[test]
+fn a_tga_has_the_gamma_of_its_extension() {
+    let mut file = std::fs::read(in_repository("tests/files/plain.tga")).unwrap();
+    let start = words(&[file.len(), 0]);
+    file.extend(
+        [&[0; 478][..], &[18, 0, 10, 0], &[0; 13], &start, b"TRUEVISION-XFILE.\0"].concat(),
+    );
+    let scene = crate::samples::ramp(|rgb| rgb.map(|number| number.powf(1.8)));
+    assert_holds(OpenOptions::new(), &file, &scene, 1e-6, "gamma 1.8");
 }
 
 #[test]

@@ -74,6 +74,34 @@ fn a_dds_file_is_read_as_its_writer_meant() {
 }
 
 #[test]
+fn a_dds_cube_whose_length_fits_no_levels_is_not_guessed_at() {
+    let file = Texture::new(cube(8), 1, CODES[0]).dds();
+    let with_excess = |file: Vec<u8>| [file, vec![0; 4]].concat();
+    assert!(Environment::from_bytes(with_excess(file.clone())).is_ok());
+    assert_mentions(
+        Environment::from_bytes(patched(file.clone(), 28, &[3])).unwrap_err(),
+        &["truncated"],
+    );
+    assert_mentions(
+        Environment::from_bytes(with_excess(patched(file, 28, &[1]))).unwrap_err(),
+        &["mip levels"],
+    );
+}
+
+#[test]
+fn ktx_blocks_are_opaque_or_linear_where_the_header_shows_it() {
+    // BC1's mode of three colours: the first is the dimmer, and index 3 is black.
+    let block = [0x10, 0x84, 0xff, 0xff, 0xf0, 0xf0, 0xf0, 0xf0];
+    let file = |kind| {
+        let header = words(&[0x04030201, kind, 1, 0, 0x83f0, 0x1907, 8, 4, 0, 0, 1, 1, 0, 16]);
+        [&b"\xabKTX 11\xbb\r\n\x1a\n"[..], &header, &block, &block].concat()
+    };
+    let linear = project_bytes(OpenOptions::new().linear(true), &file(0)).unwrap();
+    assert_ne!(project_bytes(OpenOptions::new(), &file(0)).unwrap(), linear);
+    assert_eq!(project_bytes(OpenOptions::new(), &file(0x8c3a)).unwrap(), linear, "cmgen's");
+}
+
+#[test]
 fn ktx2_may_be_deflated() {
     let texture = Texture::new(cube(9), 1, CODES[0]);
     let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
@@ -127,6 +155,7 @@ fn a_tiff_is_not_taken_for_more_than_it_holds() {
     for (tags, word) in [
         (&[(254, 1)][..], "preview"),
         (&[(50706, 0x0401)], "DNG"),
+        (&[(259, 50000)], "--compression zip"),
         (&[(width, 60000)], "truncated"),
         (&[(width, 60000), (259, 8)], "truncated"),
     ] {

@@ -91,6 +91,43 @@ fn a_bottom_that_was_painted_over_hides_nothing() {
     );
 }
 
+/// The photographs with each texel changed, in a stitcher's order and with front and back exchanged.
+fn assert_found_despite(change: impl Fn(usize, [f32; 3], &mut Random) -> [f32; 3]) {
+    let mut random = Random(2);
+    for mut scene in scenes() {
+        let area = scene.texels.len() / 6;
+        for (i, texel) in scene.texels.iter_mut().enumerate() {
+            *texel = change(i / area, *texel, &mut random);
+        }
+        for names in ["0,1,2,3,4,5", "1,3,4,5,0,2", "0,1,2,3,5,4"] {
+            let folder = tempdir().unwrap();
+            write_faces(folder.path(), &scene, "*.exr", names);
+            match cpu().project(&Environment::open(folder.path()).unwrap(), 2) {
+                Ok(sh) => assert_close(
+                    &sh,
+                    &reference(&scene.environment(), 2),
+                    1e-5,
+                    (scene.chart, names),
+                ),
+                Err(error) => {
+                    assert_eq!(names, "0,1,2,3,5,4", "{error}");
+                    assert_mentions(error, &["equally well", "px nx"]);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn exposure_noise_and_placeholders_mislead_nothing() {
+    let gains = [1.0, 1.25, 0.8, 1.0, 1.1, 0.9];
+    assert_found_despite(|face, rgb, _| rgb.map(|value| value * gains[face]));
+    assert_found_despite(|_, rgb, random| {
+        rgb.map(|value| value * (0.6 + 0.8 * random.unit() as f32))
+    });
+    assert_found_despite(|face, rgb, _| if face / 2 == 1 { [0.5; 3] } else { rgb });
+}
+
 #[test]
 fn where_nothing_joins_the_names_stand() {
     let flat = |lit: usize| {

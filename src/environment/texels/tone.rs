@@ -75,7 +75,7 @@ impl Image<'_> {
     }
 
     /// Which channel is an integer alpha.
-    fn alpha(&self) -> Option<usize> {
+    pub(crate) fn alpha(&self) -> Option<usize> {
         let has_alpha = self.encoding.is_integer() && self.channels().is_multiple_of(2);
         has_alpha.then(|| self.channels() - 1)
     }

@@ -102,7 +102,8 @@ pub(super) fn is_tga(start: &[u8]) -> bool {
 }
 
 pub(super) fn open_tga<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
-    let (whole, header) = (whole(input, ImageFormat::Tga)?, input.start(TGA_HEADER_BYTES)?);
+    let (mut whole, header) = (whole(input, ImageFormat::Tga)?, input.start(TGA_HEADER_BYTES)?);
+    whole.meaning.curve = tga_exponent(input).map(|exponent| colour::of_gamma(exponent.recip()));
     let [is_right_to_left, is_top_down] = [16, 32].map(|bit| header[17] & bit != 0);
     let format = match (header[2], header[16], is_right_to_left) {
         (2, 24, false) => B8G8R8_UNORM,
@@ -115,6 +116,14 @@ pub(super) fn open_tga<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
     };
     let rows = plain_rows(input, whole, format, TGA_HEADER_BYTES + u64::from(header[0]));
     Surfaces { bottom_up: !is_top_down, ..rows }.into_elements()
+}
+
+/// A footer may point to an extension, which has the gamma as a fraction at byte 478.
+fn tga_exponent(input: &Input) -> Option<f64> {
+    let footer = input.part(input.length().ok()?.checked_sub(26)?, 26).ok()?.start(26).ok()?;
+    let extension = Some(word(&footer, 0)).filter(|&at| at > 0 && footer.ends_with(b"XFILE.\0"))?;
+    let fraction = word(&input.part(u64::from(extension) + 478, 4).ok()?.start(4).ok()?, 0);
+    Some(f64::from(fraction & 0xffff) / f64::from(fraction >> 16)).filter(|gamma| gamma.is_normal())
 }
 
 fn plain_rows<'a>(

@@ -52,7 +52,7 @@ pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
         &raw,
         header.mipmap_count().get(),
         input.length()?.saturating_sub(start),
-    );
+    )?;
     surfaces.into_elements()
 }
 
@@ -70,8 +70,14 @@ fn name_unused_byte_alpha(raw: &mut RawHeader) -> bool {
 }
 
 /// Takes the first reading of the header that accounts for exactly `length` bytes, or else the
-/// plain one. None has fewer levels than are declared, since a cut file would pass for that.
-fn fit_to_length(surfaces: &mut Surfaces, raw: &RawHeader, declared_levels: u32, length: u64) {
+/// plain one if no other could hide in the excess. None has fewer levels than are declared, since a
+/// cut file would pass for that.
+fn fit_to_length(
+    surfaces: &mut Surfaces,
+    raw: &RawHeader,
+    declared_levels: u32,
+    length: u64,
+) -> Result<(), Fault> {
     let ([width, height], stored) = (surfaces.size, surfaces.stored);
     let bytes_of = |levels: u32, alignment: usize| {
         let level = |level: u32| {
@@ -100,13 +106,24 @@ fn fit_to_length(surfaces: &mut Surfaces, raw: &RawHeader, declared_levels: u32,
             );
         }
     }
-    let fits = |&&(elements, levels, alignment): &&(u64, u32, usize)| {
-        bytes_of(levels, alignment).saturating_mul(elements * surfaces.faces()) == length
+    let total = |&(elements, levels, alignment): &(u64, u32, usize)| {
+        bytes_of(levels, alignment).saturating_mul(elements * surfaces.faces())
     };
-    let (elements, levels, alignment) = *readings.iter().find(fits).unwrap_or(&readings[0]);
+    let (plain, is_alone) = (readings[0], surfaces.elements * surfaces.faces() == 1);
+    let could_hide = |other| (total(&plain) + 1..length).contains(&total(other));
+    let (elements, levels, alignment) =
+        match readings.iter().find(|reading| total(reading) == length) {
+            Some(&exact) => exact,
+            None if !is_alone && total(&plain) > length => return Err(Fault::Truncated),
+            None if !is_alone && readings.iter().any(could_hide) => {
+                return Err(Fault::damaged("its length fits no number of mip levels"));
+            }
+            None => plain,
+        };
     surfaces.elements = elements;
     surfaces.row_stride = surfaces.row_stride.next_multiple_of(alignment);
     surfaces.gap = bytes_of(levels, alignment) - bytes_of(1, alignment);
+    Ok(())
 }
 
 fn stored(format: Format) -> Result<Storage, Fault> {

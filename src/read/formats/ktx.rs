@@ -12,6 +12,7 @@ use super::storage::{Storage, TEXTURE_REMEDY};
 use super::surfaces::{Supercompression, Surfaces};
 use super::{Elements, colour};
 use crate::environment::meaning::{Meaning, Primaries, Transfer};
+use crate::environment::packing::Packing;
 use crate::environment::texels::Encoding::*;
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
@@ -46,11 +47,15 @@ pub(super) fn open_version_2<'a>(input: &Input<'a>) -> Result<Elements<'a>, Faul
     })?;
     let descriptor =
         metadata(&mut file, header.index.dfd_byte_offset.into(), header.index.dfd_byte_length)?;
-    let surfaces = Surfaces {
+    let mut surfaces = Surfaces {
         compressed: scheme.map(|scheme| (scheme, level.byte_length)),
         meaning: meaning_of(&descriptor),
         ..Surfaces::new(input, [header.pixel_width, header.pixel_height], stored, level.byte_offset)
     };
+    // The black texels of such a block decode as transparent.
+    if matches!(format, Vk::BC1_RGB_UNORM_BLOCK | Vk::BC1_RGB_SRGB_BLOCK) {
+        surfaces.meaning.packing = Some(Packing::None);
+    }
     let metadata =
         metadata(&mut file, header.index.kvd_byte_offset.into(), header.index.kvd_byte_length)?;
     let surfaces =
@@ -121,6 +126,14 @@ pub(super) fn open_version_1<'a>(input: &Input<'a>) -> Result<Elements<'a>, Faul
         &metadata,
     )?;
     surfaces.row_stride = surfaces.row_stride.next_multiple_of(4);
+    // RGB_S3TC_DXT1, as above.
+    if matches!(header.gl_internal_format(), 0x83f0 | 0x8c4c) {
+        surfaces.meaning.packing = Some(Packing::None);
+    }
+    // cmgen compresses linear values, and alone leaves R11F_G11F_B10F as their type.
+    if header.gl_type() == 0x8c3a {
+        surfaces.meaning.curve = Some(Transfer::Linear);
+    }
     // The length is one face's for a plain cube, and the whole level's otherwise. Writers mix those
     // up.
     if length != surfaces.image_bytes() && length != surfaces.total_bytes() {
@@ -138,7 +151,7 @@ fn metadata(file: &mut Reader, start: u64, length: u32) -> Result<Vec<u8>, Fault
 
 /// Applies what both versions say in the same way: the counts, the orientation and the swizzle.
 fn arranged<'a>(
-    surfaces: Surfaces<'a>,
+    mut surfaces: Surfaces<'a>,
     [depth, faces, layers]: [u32; 3],
     metadata: &[u8],
 ) -> Result<Surfaces<'a>, Fault> {
@@ -162,6 +175,9 @@ fn arranged<'a>(
             "a texture that is swizzled or stored right to left",
             TEXTURE_REMEDY,
         ));
+    }
+    if value(b"KTXswizzle\0").is_some_and(|swizzle| swizzle.ends_with(b"1")) {
+        surfaces.meaning.packing = Some(Packing::None);
     }
     Ok(Surfaces {
         is_cube: faces == 6,

@@ -130,10 +130,10 @@ fn why_unknown(start: &[u8]) -> Fault {
     }
 }
 
-/// Not every `avifdec` passes on a gain map, or primaries and a curve other than sRGB's.
+/// Not every `avifdec` passes on a gain map, an orientation, or primaries and a curve other than sRGB's.
 fn remedy_for_avif(start: &[u8]) -> &'static str {
     let after = |name: &[u8]| memchr::memmem::find(start, name).map(|at| &start[at + name.len()..]);
-    match (after(b"tmap"), after(b"colrnclx")) {
+    match (after(b"tmap").or(after(b"irot")).or(after(b"imir")), after(b"colrnclx")) {
         (None, Some([0, 1 | 2, 0, 2 | 13, ..])) => {
             "convert it with libavif's `avifdec -u nearest IN OUT.png`"
         }

@@ -1,6 +1,6 @@
 //! PNG, a stripe of rows at a time unless it is interlaced.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::sync::Arc;
 
 use png::{BitDepth, DecodingError, Info, Transformations};
@@ -44,7 +44,8 @@ pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
         return Err(Fault::unsupported("an animated PNG", STILL));
     }
     check_exif(info.exif_metadata.as_deref(), RESAVE_UPRIGHT)?;
-    let (size, meaning) = ([info.width as usize, info.height as usize], meaning_of(info));
+    let (size, meaning) =
+        ([info.width as usize, info.height as usize], meaning_of(info, has_profile(input)?));
     let (colour, depth) = reader.output_color_type();
     let encoding = if depth == BitDepth::Sixteen { Encoding::Srgb16 } else { Encoding::Srgb8 };
     let (input, channels) = (input.clone(), colour.samples());
@@ -64,8 +65,22 @@ pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
     if is_truncated { Err(Fault::Truncated) } else { Ok(elements) }
 }
 
+/// The `png` crate passes over a profile that does not inflate.
+fn has_profile(input: &Input) -> Result<bool, Fault> {
+    let (mut file, mut header) = (BufReader::new(input.open_at(8)?), [0; 8]);
+    loop {
+        file.read_exact(&mut header)?;
+        let [a, b, c, d, name @ ..] = header;
+        if let b"iCCP" | b"IDAT" = &name {
+            return Ok(&name == b"iCCP");
+        }
+        // Its data, and its checksum.
+        file.seek_relative(i64::from(u32::from_be_bytes([a, b, c, d])) + 4)?;
+    }
+}
+
 /// The chunks take precedence in this order: see section 4.3 of the specification's third edition.
-fn meaning_of(info: &Info) -> Meaning {
+fn meaning_of(info: &Info, has_profile: bool) -> Meaning {
     if let Some(points) = info.coding_independent_code_points {
         let mut meaning = colour::of_code_points(points.color_primaries, points.transfer_function);
         if !points.is_video_full_range_image {
@@ -73,8 +88,8 @@ fn meaning_of(info: &Info) -> Meaning {
         }
         return meaning;
     }
-    if let Some(icc) = &info.icc_profile {
-        return colour::of_profile(icc);
+    if has_profile {
+        return colour::of_profile(info.icc_profile.as_deref().unwrap_or_default());
     }
     let primaries = info.chromaticities().map(|points| {
         let points = [points.red, points.green, points.blue, points.white];

@@ -139,9 +139,12 @@ fn decode_astc(
     let footprint = astc_decode::Footprint::new(across as u32, down as u32);
     let write = |x, y, texel| texels[y as usize * across + x as usize] = texel;
     let is_valid = guard(|| astc_decode_block(block, footprint, write))?;
-    // The decoder gives magenta for an HDR block. True magenta would be a block of one colour.
-    let is_one_colour = u16::from_le_bytes([block[0], block[1]]) & 0x1ff == 0x1fc;
-    if !is_valid || !is_one_colour && texels.iter().all(|&texel| texel == [255, 0, 255, 255]) {
+    // The decoder paints an HDR partition magenta. True magenta alone would be a void-extent block.
+    let mode = u16::from_le_bytes([block[0], block[1]]);
+    let (is_void_extent, has_partitions) = (mode & 0x1ff == 0x1fc, mode >> 11 & 3 > 0);
+    let magenta = texels.iter().filter(|&&texel| texel == [255, 0, 255, 255]).count();
+    let is_hdr = !is_void_extent && (magenta == texels.len() || has_partitions && magenta > 0);
+    if !is_valid || is_hdr {
         return Err(Fault::unsupported("ASTC with HDR or damaged blocks", TEXTURE_REMEDY));
     }
     Ok(())

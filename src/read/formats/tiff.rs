@@ -4,7 +4,6 @@ use std::io::BufReader;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use tiff::TiffUnsupportedError::UnsupportedCompressionMethod;
 use tiff::decoder::ifd::Value;
 use tiff::decoder::{ChunkType, Limits};
 use tiff::tags::Tag;
@@ -41,13 +40,7 @@ fn ask<T>(call: impl FnOnce() -> Result<T, TiffError>) -> Result<T, Fault> {
     guard(call)?.map_err(|error| match error {
         TiffError::IoError(error) => error.into(),
         TiffError::UnsupportedError(what) => {
-            let remedy = match what {
-                UnsupportedCompressionMethod(_) => {
-                    "convert it with `oiiotool IN --compression zip -o OUT.tif`"
-                }
-                _ => EXPORT,
-            };
-            Fault::unsupported(format!("this kind of TIFF ({what})"), remedy)
+            Fault::unsupported(format!("this kind of TIFF ({what})"), EXPORT)
         }
         error => Fault::damaged(error),
     })
@@ -181,7 +174,12 @@ impl Tiff<'_> {
             1 => 1,
             // LZW gives up to 4096 bytes for each code of 12 bits.
             5 => 4096 * 8 / 12,
-            _ => MAX_DEFLATION,
+            // Deflate has two numbers, and PackBits shrinks less.
+            8 | 32946 | 32773 => MAX_DEFLATION,
+            other => {
+                let remedy = "convert it with `oiiotool IN --compression zip -o OUT.tif`";
+                return Err(Fault::unsupported(format!("TIFF compression {other}"), remedy));
+            }
         };
         let (length, down) = (self.input.length()?, self.size[1].div_ceil(self.chunk[1].max(1)));
         let row_bytes = self.chunk[0] as u64 * (self.interleaved * self.encoding.bytes()) as u64;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use glam::{Mat3, Vec3};
 use memchr::memmem;
 
-use super::recipe::{Recipe, XMP_NAMESPACE};
+use super::gain_law::{GainLaw, XMP_NAMESPACE};
 use super::{Headers, Jpeg};
-use crate::environment::meaning::{Decoding, Meaning};
+use crate::environment::meaning::{Decoding, Meaning, Transfer};
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
 use crate::environment::texels::Image;
 use crate::error::fault::Fault;
@@ -32,7 +32,7 @@ pub(super) struct UltraHdr<'a> {
     /// From there to the primaries in which the gain applies, if they are others.
     to_map_primaries: Option<Mat3>,
     map: Jpeg<'a>,
-    recipe: Recipe,
+    law: GainLaw,
 }
 
 /// The decoded map, and each channel's gain by its number.
@@ -54,7 +54,7 @@ struct Between {
 pub(super) fn find<'a>(
     input: &Input<'a>,
     headers: &Headers,
-) -> Result<Option<(Jpeg<'a>, Recipe)>, Fault> {
+) -> Result<Option<(Jpeg<'a>, GainLaw)>, Fault> {
     let info = headers.info().unwrap_or_default();
     let names = |xmp: Option<&Vec<u8>>, name: &[u8]| {
         xmp.is_some_and(|xmp| memmem::find(xmp, name).is_some())
@@ -69,8 +69,8 @@ pub(super) fn find<'a>(
     for start in input.find_all(b"\xff\xd8\xff", MOST_IMAGES)?.into_iter().skip(1) {
         let part = input.part(start, length - start)?;
         let Ok(headers) = super::headers(&part) else { continue };
-        if let Some(recipe) = recipe_in(&headers)? {
-            return Ok(Some((Jpeg::new(&part, &headers)?, recipe)));
+        if let Some(law) = law_in(&headers)? {
+            return Ok(Some((Jpeg::new(&part, &headers)?, law)));
         }
         is_apples |= names(headers.xmp(), APPLE_NAMESPACE);
     }
@@ -81,33 +81,36 @@ pub(super) fn find<'a>(
     }
 }
 
-fn recipe_in(headers: &Headers) -> Result<Option<Recipe>, Fault> {
+fn law_in(headers: &Headers) -> Result<Option<GainLaw>, Fault> {
     let segments = headers.info().unwrap_or_default().gain_map_info;
-    match segments.first().and_then(|segment| Recipe::from_iso(&segment.data)) {
-        Some(recipe) => Ok(Some(recipe)),
-        None => headers.xmp().map_or(Ok(None), |xmp| Recipe::from_xmp(xmp)),
+    match segments.first().and_then(|segment| GainLaw::from_iso(&segment.data)) {
+        Some(law) => Ok(Some(law)),
+        None => headers.xmp().map_or(Ok(None), |xmp| GainLaw::from_xmp(xmp)),
     }
 }
 
 impl<'a> UltraHdr<'a> {
-    pub fn new(base: Jpeg<'a>, mut map: Jpeg<'a>, recipe: Recipe) -> Result<Self, Fault> {
-        if recipe.is_base_hdr {
+    pub fn new(base: Jpeg<'a>, mut map: Jpeg<'a>, law: GainLaw) -> Result<Self, Fault> {
+        if law.is_base_hdr {
             return Err(Fault::unsupported("a gain map that leads from HDR", EXPORT));
         }
-        if !recipe.is_valid() || map.size.contains(&0) {
+        if let Some(Transfer::Unusable(what)) = &base.meaning.curve {
+            return Err(Fault::unsupported(format!("a gain map on {what},"), EXPORT));
+        }
+        if !law.is_valid() || map.size.contains(&0) {
             return Err(Fault::damaged("its gain map's numbers are out of range"));
         }
         check_decoded_size(3 * map.size[0] as u64 * map.size[1] as u64)?;
         let mut to_map_primaries = None;
-        if recipe.has_base_primaries || map.meaning.curve.is_none() {
+        if law.has_base_primaries || map.meaning.curve.is_none() {
             map.meaning.primaries = base.meaning.primaries.clone();
         } else {
             let [from, to] = [&base, &map].map(|image| image.meaning.primaries.matrix());
             to_map_primaries =
                 Some((to?.unwrap_or_default().inverse() * from?.unwrap_or_default()).as_mat3());
         }
-        let decoding = Decoding::new(&base.meaning, None)?;
-        Ok(Self { base, decoding, to_map_primaries, map, recipe })
+        let decoding = Decoding::new(&base.meaning, None, None);
+        Ok(Self { base, decoding, to_map_primaries, map, law })
     }
 
     fn gains(&self) -> Result<Gains, Fault> {
@@ -115,7 +118,7 @@ impl<'a> UltraHdr<'a> {
         self.map.read_rows(&mut self.map.decoder()?, &mut bytes, true)?;
         let table = |channel| {
             let numbers = (0..=255 * STEPS).map(|step| step as f32 / (255 * STEPS) as f32);
-            numbers.map(|number| self.recipe.gain(channel, number)).collect()
+            numbers.map(|number| self.law.gain(channel, number)).collect()
         };
         let columns = (0..self.base.size[0]).map(|x| self.between(0, x)).collect();
         Ok(Gains { bytes, tables: [0, 1, 2].map(table), columns })
@@ -151,7 +154,7 @@ impl<'a> UltraHdr<'a> {
                 .collect();
             for (channel, plane) in row.chunks_mut(width).enumerate() {
                 let (base_offset, offset) =
-                    (self.recipe.base_offset[channel], self.recipe.offset[channel]);
+                    (self.law.base_offset[channel], self.law.offset[channel]);
                 for (value, across) in plane.iter_mut().zip(&gains.columns) {
                     let step = across
                         .mix(steps[3 * across.before + channel], steps[3 * across.after + channel]);

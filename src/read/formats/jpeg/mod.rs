@@ -1,7 +1,7 @@
 //! JPEG, a stripe of rows at a time, with its gain map if it has one.
 
+mod gain_law;
 mod gain_map;
-mod recipe;
 
 use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::sync::Arc;
@@ -64,13 +64,13 @@ fn headers<'a>(input: &'a Input) -> Result<Headers<'a>, Fault> {
 pub(super) fn open<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
     let headers = headers(input)?;
     let (picture, exif) = (Jpeg::new(input, &headers)?, headers.exif().map(Vec::as_slice));
-    let Some((map, recipe)) = gain_map::find(input, &headers)? else {
+    let Some((map, law)) = gain_map::find(input, &headers)? else {
         check_exif(exif, REORIENT)?;
         return Ok(vec![Arc::new(picture)]);
     };
     // Other programs would lose the gain map as they turned it.
     check_exif(exif, RESAVE_UPRIGHT)?;
-    Ok(vec![Arc::new(UltraHdr::new(picture, map, recipe)?)])
+    Ok(vec![Arc::new(UltraHdr::new(picture, map, law)?)])
 }
 
 impl<'a> Jpeg<'a> {

@@ -1,9 +1,14 @@
 //! Which of an OpenEXR file's channels are the picture.
 
+use std::collections::HashMap;
+
 use exr::meta::header::Header;
 
 use super::CHROMA;
 use crate::error::fault::Fault;
+
+/// The most layers that a message lists.
+const MOST_NAMED: usize = 40;
 
 /// The part and channels that hold the image: plain R, G and B, or else the finished picture
 /// among a renderer's passes, or else the one colour layer, or else the one channel but alpha.
@@ -18,13 +23,16 @@ pub(super) fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fa
         let is = |name: &str, colour: &str| {
             name.eq_ignore_ascii_case(colour) || name.eq_ignore_ascii_case(&colour[..1])
         };
+        let of_colour = |colour| -> HashMap<&str, usize> {
+            let channels = split.iter().enumerate().filter(|(_, (_, name))| is(name, colour));
+            channels.map(|(channel, &(layer, _))| (layer, channel)).collect()
+        };
+        let (greens, blues) = (of_colour("green"), of_colour("blue"));
         for (channel, &(layer, name)) in split.iter().enumerate() {
-            let find =
-                |colour| split.iter().position(|&(other, name)| other == layer && is(name, colour));
             if name == "RY" || name == "BY" {
                 return Err(Fault::unsupported("luminance-chroma OpenEXR", CHROMA));
-            } else if let (true, Some(green), Some(blue)) =
-                (is(name, "red"), find("green"), find("blue"))
+            } else if let (true, Some(&green), Some(&blue)) =
+                (is(name, "red"), greens.get(layer), blues.get(layer))
             {
                 layers.push((layer.into(), part, vec![channel, green, blue]));
             } else if !is(name, "alpha") {
@@ -43,6 +51,7 @@ pub(super) fn colour_layer(headers: &[Header]) -> Result<(usize, Vec<usize>), Fa
         _ => {
             let names: Vec<_> = candidates
                 .iter()
+                .take(MOST_NAMED)
                 .map(|(name, part, _)| match &headers[*part].own_attributes.layer_name {
                     Some(part) if name.is_empty() => part.to_string(),
                     _ => name.clone(),

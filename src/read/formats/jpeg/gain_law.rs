@@ -12,7 +12,7 @@ pub(super) const XMP_NAMESPACE: &str = "http://ns.adobe.com/hdr-gain-map/1.0/";
 /// light = (base + base_offset) 2^(least + (most - least) g^(1/gamma)) - offset
 /// ```
 #[derive(Clone, Copy)]
-pub(super) struct Recipe {
+pub(super) struct GainLaw {
     pub least: Vec3,
     pub most: Vec3,
     pub gamma: Vec3,
@@ -24,7 +24,7 @@ pub(super) struct Recipe {
     pub has_base_primaries: bool,
 }
 
-impl Recipe {
+impl GainLaw {
     pub fn gain(&self, channel: usize, number: f32) -> f32 {
         let share = number.powf(self.gamma[channel].recip());
         self.least.lerp(self.most, share)[channel].exp2()
