@@ -232,6 +232,6 @@ fn a_picture_in_the_unused_cells_is_no_cross() {
 fn what_the_fuzzer_found_is_an_ordinary_error() {
     let folder = tempdir().unwrap();
     let stderr = run(folder.path(), "batch @/tests/fuzzed @/tests/files/piz.exr -o out", 1).stderr;
-    assert_eq!(stderr.matches("the file is damaged").count(), 3, "{stderr}");
+    assert_eq!(stderr.matches("the file is damaged").count(), 4, "{stderr}");
     assert!(!stderr.contains("panic") && folder.path().join("out/piz.json").exists(), "{stderr}");
 }

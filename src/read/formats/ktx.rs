@@ -49,7 +49,7 @@ pub(super) fn open_version_2<'a>(input: &Input<'a>) -> Result<Elements<'a>, Faul
         metadata(&mut file, header.index.dfd_byte_offset.into(), header.index.dfd_byte_length)?;
     let mut surfaces = Surfaces {
         compressed: scheme.map(|scheme| (scheme, level.byte_length)),
-        meaning: meaning_of(&descriptor),
+        meaning: meaning_of(&descriptor)?,
         ..Surfaces::new(input, [header.pixel_width, header.pixel_height], stored, level.byte_offset)
     };
     // The black texels of such a block decode as transparent.
@@ -68,9 +68,11 @@ pub(super) fn open_version_2<'a>(input: &Input<'a>) -> Result<Elements<'a>, Faul
 }
 
 /// A data format descriptor is its length, and then the basic block after a header.
-fn meaning_of(descriptor: &[u8]) -> Meaning {
+fn meaning_of(descriptor: &[u8]) -> Result<Meaning, Fault> {
     let block = descriptor.get(size_of::<u32>() + ktx2::dfd::BlockHeader::LENGTH..);
-    let Some(Ok(block)) = block.map(ktx2::dfd::Basic::parse) else { return Meaning::default() };
+    let Some(Ok(block)) = guard(|| block.map(ktx2::dfd::Basic::parse))? else {
+        return Ok(Meaning::default());
+    };
     let curve = block.transfer_function.map(|curve| match curve {
         TransferFunction::Linear => Transfer::Linear,
         TransferFunction::SRGB => Transfer::Srgb,
@@ -94,7 +96,7 @@ fn meaning_of(descriptor: &[u8]) -> Meaning {
         Some(ColorPrimaries::AdobeRGB) => Chromaticities::ADOBE_RGB.into(),
         Some(other) => Primaries::Unusable(format!("the primaries {other:?}")),
     };
-    Meaning { curve, primaries, packing: None }
+    Ok(Meaning { curve, primaries, packing: None })
 }
 
 pub(super) fn open_version_1<'a>(input: &Input<'a>) -> Result<Elements<'a>, Fault> {
