@@ -21,6 +21,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod bake;
 mod environment;
 mod error;
 mod exec;
@@ -32,6 +33,7 @@ mod sh;
 mod sphere;
 mod write;
 
+pub use bake::plan::{Bake, Baked, Level};
 pub use environment::Environment;
 pub use environment::non_finite::NonFinite;
 pub use environment::packing::Packing;
@@ -73,6 +75,11 @@ pub use sphere::layout::Layout;
 pub use sphere::raster::Raster;
 #[cfg(feature = "gpu")]
 pub use wgpu;
+#[cfg(feature = "maps")]
+pub use write::maps::{
+    set::{MapFile, MapFiles, MapSet},
+    target::MapTarget,
+};
 #[cfg(feature = "picture")]
 pub use write::picture;
 #[cfg(feature = "export")]

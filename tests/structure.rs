@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each folder of `src`, and those below it that it may use.
-const LAYERS: [(&str, &str); 9] = [
+const LAYERS: [(&str, &str); 10] = [
     ("exec", ""),
     ("error", "exec"),
     ("sphere", "exec error"),
@@ -13,7 +13,8 @@ const LAYERS: [(&str, &str); 9] = [
     ("read", "exec error sphere environment"),
     ("project", "exec error sphere sh environment"),
     ("lighting", "exec error sphere sh environment project"),
-    ("write", "exec error sphere sh environment project lighting"),
+    ("bake", "exec error sphere sh environment project lighting"),
+    ("write", "exec error sphere sh environment project lighting bake"),
 ];
 
 type Module = Vec<String>;

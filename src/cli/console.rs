@@ -99,18 +99,20 @@ impl Console {
             shaping,
         )?;
         self.warn_about(environment, degree, &shaped);
-        let backend = match (shaped.backend, projector.gpu()) {
+        let job = format!("{}, degree {degree}", environment.chart());
+        self.report(&job, projector, shaped.backend, start);
+        Ok(shaped.saved)
+    }
+
+    /// Says what did a job, and how long it took.
+    pub fn report(&self, job: &str, projector: &Projector, backend: Backend, start: Instant) {
+        let backend = match (backend, projector.gpu()) {
             (Backend::Gpu, Some(gpu)) => {
                 format!("gpu ({})", describe_adapter(&gpu.device().adapter_info()))
             }
             (backend, _) => backend.to_string(),
         };
-        self.note(format!(
-            "{}, degree {degree}, on {backend}: {:.1?}",
-            environment.chart(),
-            start.elapsed()
-        ));
-        Ok(shaped.saved)
+        self.note(format!("{job}, on {backend}: {:.1?}", start.elapsed()));
     }
 
     pub fn progress(&self, label: &str, total: u64) -> Progress {

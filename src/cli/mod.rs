@@ -2,6 +2,7 @@
 
 mod adapters;
 mod analyze;
+mod bake;
 mod batch;
 mod compare;
 mod completions;
@@ -34,6 +35,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Project(project::Project),
+    Bake(bake::BakeCommand),
     Compare(compare::Compare),
     Analyze(analyze::Analyze),
     Render(Box<render::Render>),
@@ -48,6 +50,7 @@ impl Cli {
         let console = Console::new(self.quiet);
         match self.command {
             Command::Project(command) => command.run(&console),
+            Command::Bake(command) => command.run(&console),
             Command::Compare(command) => command.run(&console),
             Command::Analyze(command) => command.run(&console),
             Command::Render(command) => command.run(&console),

@@ -32,14 +32,14 @@ impl Project {
     pub fn run(self, console: &Console) -> Result {
         self.shaping.check_against(self.output.target()?, Some(self.degree))?;
         self.output.check(&self.inputs)?;
-        if self.shaping.split_sun {
+        if self.shaping.moving.split_sun {
             self.output.check_room_for_sun()?;
         }
         self.work(console).map_err(|failure| self.output.left_by(failure))
     }
 
     fn work(&self, console: &Console) -> Result {
-        let plan = self.output.plan(self.shaping.split_sun, &self.inputs)?;
+        let plan = self.output.plan(self.shaping.moving.split_sun, &self.inputs)?;
         let environment = self.input.open(&self.inputs)?;
         let projector = self.backend.start()?;
         let saved = console.follow_projection(

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use shproj::glam::DVec3;
-use shproj::picture::{Face, ImageFormat, LambertCube, Picture, Sheet};
-use shproj::{Chart, Environment, Error, Invalid, Saved, Shaping};
+use shproj::picture::{Face, ImageFormat, LambertCube, MetalBalls, Picture, Sheet};
+use shproj::{Bake, Chart, Environment, Error, Invalid, Saved, Shaping};
 
 use super::console::Console;
 use super::failure::{Failure, Result, refuse_if};
@@ -15,6 +15,7 @@ use super::shaping::ShapingOptions;
 /// Draw an environment or saved coefficients.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  shproj render assets/sunrise.hdr -o sheet.png\n  \
+    shproj render assets/sunrise.hdr --view balls -o balls.png\n  \
     shproj render assets/sunrise.hdr --view cross --quantity diffuse --size 128 -o ambient.exr\n  \
     shproj render --view cube --light -10,6,10 -o cube.png")]
 pub struct Render {
@@ -31,7 +32,7 @@ pub struct Render {
     /// The picture to write: .png, or .hdr or .exr for linear values.
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The width in pixels [default: 1280 for the sheet, 512 for the cube, else 1024].
+    /// The width in pixels [default: 1280 for the sheet and the balls, 512 for the cube, else 1024].
     #[arg(long, value_parser = clap::value_parser!(u16).range(4..=8192), value_name = "PIXELS")]
     size: Option<u16>,
     /// A PNG shows each value times 2^STOPS [default: automatic].
@@ -56,6 +57,8 @@ enum View {
     Panorama,
     /// The reconstruction, as a horizontal cross.
     Cross,
+    /// Metal balls from chrome to matte, as baked maps light them.
+    Balls,
     /// A cube with Lambert shading.
     Cube,
 }
@@ -114,7 +117,7 @@ impl Render {
 
     fn width(&self) -> usize {
         let by_default = match self.view {
-            View::Sheet => 1280,
+            View::Sheet | View::Balls => 1280,
             View::Panorama | View::Cross => 1024,
             View::Cube => 512,
         };
@@ -141,6 +144,10 @@ impl Render {
             "`--quantity` needs `--view panorama` or `--view cross`",
         )?;
         refuse_if(
+            self.view == View::Balls && (self.degree.is_some() || self.shaping.changes_bands()),
+            "the balls reflect the image itself, so leave out `--degree`, `--window` and `--dering`",
+        )?;
+        refuse_if(
             self.exposure.is_some() && format != ImageFormat::Png,
             "`--exposure` is for PNG; .hdr and .exr hold the linear values",
         )?;
@@ -156,9 +163,10 @@ impl Render {
     }
 
     fn work(&self, format: ImageFormat, console: &Console) -> Result {
-        let subject = self.subject(console)?;
+        let subject = if self.view == View::Balls { None } else { self.subject(console)? };
         let degree = subject.as_ref().map(|subject| subject.saved.sh.degree());
         let mut picture = match (self.view, subject) {
+            (View::Balls, _) => self.balls(console)?,
             (View::Sheet, Some(subject)) => self.sheet(subject)?,
             (View::Panorama | View::Cross, Some(subject)) => self.map(subject.saved, console)?,
             (View::Cube, Some(subject)) => self.lit_cube(subject.saved)?,
@@ -200,7 +208,7 @@ impl Render {
         };
         replacing::check_not_input(&self.output, environment.files())?;
         let degree = self.degree.unwrap_or(if self.view == View::Sheet { 4 } else { 2 });
-        let only_split = Shaping { split_sun: self.shaping.split_sun, ..Shaping::default() };
+        let only_split = Shaping { split_sun: self.shaping.moving.split_sun, ..Shaping::default() };
         let saved = console.follow_projection(&projector, &environment, degree, &only_split)?;
         Ok(Some(Subject { saved, environment: Some(environment) }))
     }
@@ -215,10 +223,21 @@ impl Render {
         Ok(sheet.draw(self.width())?)
     }
 
+    fn balls(&self, console: &Console) -> Result<Picture> {
+        let (projector, environment) = (self.backend.start()?, self.input.open(&self.inputs)?);
+        replacing::check_not_input(&self.output, environment.files())?;
+        let mut balls = MetalBalls::new(self.width())?;
+        balls.exposure = self.exposure;
+        let Shaping { split_sun, turns, axes, .. } = self.shaping.shaping();
+        let baked =
+            projector.bake(&environment, &Bake { split_sun, turns, axes, ..balls.bake() })?;
+        console.remark(&environment, baked.remarks, baked.gpu_failure.as_deref());
+        note_any_sun(&baked.saved, console);
+        Ok(balls.draw(&baked)?)
+    }
+
     fn map(&self, saved: Saved, console: &Console) -> Result<Picture> {
-        if saved.sun.is_some() {
-            console.note("the picture is the sky without its sun");
-        }
+        note_any_sun(&saved, console);
         let chart = match self.view {
             View::Cross => Chart::cube(self.width() / 4)?,
             _ => Chart::panorama(self.width(), self.width() / 2)?,
@@ -257,6 +276,12 @@ impl CubeOptions {
             Err(error) => ("--light", error),
         };
         Err(Failure::Usage(format!("`{option}`: {error}")))
+    }
+}
+
+fn note_any_sun(saved: &Saved, console: &Console) {
+    if saved.sun.is_some() {
+        console.note("the picture is the sky without its sun");
     }
 }
 

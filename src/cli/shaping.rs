@@ -7,18 +7,26 @@ use shproj::{Axes, Error, Invalid, Quantity, Saved, Shaping, Target, Turn, Windo
 use super::failure::{Failure, Result, refuse_if};
 use super::options::choice;
 
+/// Those that apply to maps too.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Shaping, applied in this order")]
-pub struct ShapingOptions {
-    /// Give the dominant compact source as a directional light, and project the rest of the sky.
+pub struct MovingOptions {
+    /// Give the dominant compact source as a directional light, and take it out of the sky.
     #[arg(long)]
     pub split_sun: bool,
     /// Move light from d to R d, by the right-hand rule: y:90 or 1,2,3:50. May repeat.
     #[arg(long, value_name = "AXIS:DEGREES", allow_hyphen_values = true)]
-    rotate: Vec<Turn>,
+    pub rotate: Vec<Turn>,
     /// Change frame, so that the new direction (x,y,z) sees the old (A,B,C): -x,z,y puts +Z up.
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
-    axes: Option<Axes>,
+    pub axes: Option<Axes>,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Shaping, applied in this order")]
+pub struct ShapingOptions {
+    #[command(flatten)]
+    pub moving: MovingOptions,
     /// Fade the high bands: hann:WIDTH, lanczos:WIDTH or sinc4:WIDTH.
     #[arg(long, value_name = "NAME:WIDTH")]
     window: Option<Window>,
@@ -33,14 +41,18 @@ pub struct ShapingOptions {
 impl ShapingOptions {
     pub fn shaping(&self) -> Shaping {
         Shaping {
-            split_sun: self.split_sun,
+            split_sun: self.moving.split_sun,
             degree: None,
-            turns: self.rotate.clone(),
-            axes: self.axes,
+            turns: self.moving.rotate.clone(),
+            axes: self.moving.axes,
             window: self.window,
             dering: self.dering,
             quantity: self.quantity,
         }
+    }
+
+    pub fn changes_bands(&self) -> bool {
+        self.window.is_some() || self.dering
     }
 
     /// Refuses, before any work, the options that `target` cannot honour.
@@ -62,7 +74,10 @@ impl ShapingOptions {
 
     /// Reads saved coefficients, cut to `degree` and not yet shaped.
     pub fn load(&self, path: &Path, degree: Option<usize>) -> Result<Saved> {
-        refuse_if(self.split_sun, "`--split-sun` needs the image itself, not saved coefficients")?;
+        refuse_if(
+            self.moving.split_sun,
+            "`--split-sun` needs the image itself, not saved coefficients",
+        )?;
         let cut = Shaping { degree, ..Shaping::default() }.apply(Saved::open(path)?);
         cut.map_err(|error| Failure::about(path, &error))
     }

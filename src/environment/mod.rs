@@ -12,7 +12,7 @@ pub(crate) mod source;
 pub(crate) mod stream;
 pub(crate) mod stripes;
 pub(crate) mod texels;
-mod thumbnail;
+pub(crate) mod thumbnail;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,10 +1,12 @@
 //! An environment made small, and the way back.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::Environment;
 use super::memory::StripeSize;
 use super::source::Source;
+use super::stream::Byproducts;
 use super::stripes::Region;
 use super::texels::{Encoding, Image};
 use crate::error::Result;
@@ -76,41 +78,50 @@ impl Environment<'_> {
 
     /// A thumbnail with its faces turned as they are stored.
     pub(crate) fn stored_thumbnail(&self, rows: usize) -> Result<Raster> {
+        Ok(self.thumbnail_and_byproducts(rows)?.0)
+    }
+
+    pub(crate) fn thumbnail_and_byproducts(&self, rows: usize) -> Result<(Raster, Byproducts)> {
         let reduction = Reduction::new(self.chart, rows);
-        let small = reduction.small;
-        let mut texels = vec![[0.0; 3]; small.texels() as usize];
-        let work = |regions: &[Region]| {
-            regions.iter().map(|region| reduction.of(region)).collect::<Option<Vec<_>>>()
+        let mut small = reduction.blank();
+        let byproducts = self.stream(
+            STRIPE,
+            |regions| reduction.of_each(regions),
+            |means| {
+                Reduction::add(&mut small, means);
+                Ok(())
+            },
+        )?;
+        let Some(rearrangement) = byproducts.remarks.rearranged else {
+            return Ok((self.in_rec_709(small), byproducts));
         };
-        let byproducts = self.stream(STRIPE, work, |regions| {
-            for (row, means) in regions.into_iter().flatten() {
-                for (texel, mean) in texels[row * small.width()..].iter_mut().zip(means) {
-                    *texel = (Vec3::from(*texel) + mean).into();
-                }
-            }
-            Ok(())
-        })?;
-        if let Some(rearrangement) = byproducts.remarks.rearranged {
-            return self.rearranged(rearrangement).stored_thumbnail(rows);
-        }
+        let (small, again) = self.rearranged(rearrangement).thumbnail_and_byproducts(rows)?;
+        Ok((small, Byproducts { remarks: byproducts.remarks, ..again }))
+    }
+
+    /// Converts texels that are in its own primaries.
+    pub(crate) fn in_rec_709(&self, mut raster: Raster) -> Raster {
         if let Some(to_rec_709) = self.to_rec_709().map(|matrix| matrix.as_mat3()) {
-            for texel in &mut texels {
+            for texel in &mut raster.texels {
                 *texel = (to_rec_709 * Vec3::from(*texel)).into();
             }
         }
-        Ok(Raster { chart: small, texels })
+        raster
     }
 }
 
 /// From a chart to a smaller one.
-struct Reduction {
+pub(crate) struct Reduction {
     small: Chart,
     columns: Vec<Span>,
     rows: Vec<Span>,
 }
 
+/// What is to be added to some small rows, each by its number over all faces.
+type Means = Vec<(usize, Vec<Vec3>)>;
+
 impl Reduction {
-    fn new(chart: Chart, rows: usize) -> Self {
+    pub fn new(chart: Chart, rows: usize) -> Self {
         let small = chart.reduced(rows);
         Self {
             small,
@@ -119,9 +130,30 @@ impl Reduction {
         }
     }
 
-    /// What a region adds to each small row that it touches, by the row's number over all faces.
+    pub fn blank(&self) -> Raster {
+        // Zeros that were never written would take two page faults, to be read and then added to.
+        let texels = rayon::iter::repeat_n([0.0; 3], self.small.texels() as usize);
+        Raster { chart: self.small, texels: texels.with_min_len(1 << 16).collect() }
+    }
+
     /// `None` if that is not finite.
-    fn of(&self, Region { face, x, y, image }: &Region) -> Option<Vec<(usize, Vec<Vec3>)>> {
+    pub fn of_each(&self, regions: &[Region]) -> Option<Means> {
+        let mut means = Vec::new();
+        for region in regions {
+            means.extend(self.of(region)?);
+        }
+        Some(means)
+    }
+
+    pub fn add(small: &mut Raster, means: Means) {
+        for (row, means) in means {
+            for (texel, mean) in small.texels[row * small.chart.width()..].iter_mut().zip(means) {
+                *texel = (Vec3::from(*texel) + mean).into();
+            }
+        }
+    }
+
+    fn of(&self, Region { face, x, y, image }: &Region) -> Option<Means> {
         let first = self.rows.partition_point(|span| span.first + span.weights.len() <= *y);
         let end = self.rows.partition_point(|span| span.first < y + image.height);
         let mut decoded = vec![0.0; 3 * image.width];

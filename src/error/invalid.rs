@@ -85,6 +85,15 @@ pub enum Invalid {
     /// A stack was given other arrays than it was made for.
     #[error("the stack is for {length} arrays of degree {degree}")]
     StackShape { length: usize, degree: usize },
+    /// A level's roughness is out of range.
+    #[error("a roughness must be 0, or from 0.02 to 1, not {0}")]
+    Roughness(f64),
+    /// A map is empty or too large.
+    #[error("a map's size must be from 1 to {most}, not {size}")]
+    MapSize { size: usize, most: usize },
+    /// A set of maps cannot have what was asked of it.
+    #[error("the {target} target {needs}")]
+    Maps { target: &'static str, needs: String },
     /// A picture's width is out of range.
     #[error("a picture must be from {least} to {most} pixels wide, not {width}")]
     PictureWidth { width: usize, least: usize, most: usize },

@@ -75,8 +75,8 @@ pub enum Error {
         /// The light that it would gain, as a fraction of what it has.
         gain: f64,
     },
-    /// A picture's encoder refused it.
-    #[error("cannot encode the picture: {0}")]
+    /// The encoder of a picture or a map refused it.
+    #[error("cannot encode the image: {0}")]
     Encoder(String),
     /// The work's [`Cancel`](crate::Cancel) was used.
     #[error("the work was cancelled")]
@@ -117,6 +117,11 @@ pub enum Error {
 }
 
 impl Error {
+    #[cfg(any(feature = "maps", feature = "picture"))]
+    pub(crate) fn encoder(refusal: impl ToString) -> Self {
+        Self::Encoder(refusal.to_string())
+    }
+
     /// Names the file in an error of layout that names none yet.
     pub(crate) fn about(mut self, path: Option<&std::path::Path>) -> Self {
         if let Self::Layout(LayoutError { path: unnamed @ None, .. }) = &mut self {

@@ -24,6 +24,11 @@ use crate::sphere::spacing::{Spacing, centre};
 /// Samples along each side of a tile.
 pub(crate) const POINTS: usize = 8;
 
+/// Where a tile's samples are along each side, from -1 to 1.
+pub(crate) fn chebyshev_points() -> [f64; POINTS] {
+    std::array::from_fn(|k| -(PI * (k as f64 + 0.5) / POINTS as f64).cos())
+}
+
 /// The samples that stand for a chart's texels.
 pub(crate) struct Grid {
     pub chart: Chart,
@@ -44,7 +49,15 @@ pub(crate) struct Axis {
 impl Grid {
     /// The smallest grid that is exact up to `degree`, for a chart that [has one](Chart::has_grid).
     pub fn new(chart: Chart, degree: usize) -> Self {
+        Self::with_tiles_up_to(chart, degree, f64::INFINITY)
+    }
+
+    /// The same, with tiles of at most `angle` radians.
+    pub fn with_tiles_up_to(chart: Chart, degree: usize, angle: f64) -> Self {
+        let height = chart.texel_angles().y * chart.height() as f64;
         let [across, down] = tiles(chart, degree);
+        let down = down.max((height / angle).ceil() as usize);
+        let across = across.max(if chart.kind() == Kind::Cube { down } else { 2 * down });
         if chart.folds() && across * down * POINTS * POINTS >= chart.width() * chart.height() {
             return Self::of_texels(chart);
         }
@@ -112,8 +125,7 @@ impl Axis {
     }
 
     fn condensed(spacing: Spacing, tiles: usize, measure: impl Fn(usize) -> f64) -> Self {
-        let points: [f64; POINTS] =
-            std::array::from_fn(|k| -(PI * (k as f64 + 0.5) / POINTS as f64).cos());
+        let points = chebyshev_points();
         let product = |x: f64, k: usize| {
             (0..POINTS).filter(|&j| j != k).map(|j| x - points[j]).product::<f64>()
         };

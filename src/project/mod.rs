@@ -1,11 +1,11 @@
 //! From an environment's texels to coefficients, on each backend.
 
-mod cpu;
+pub(crate) mod cpu;
 #[cfg(feature = "gpu")]
 pub mod gpu;
-mod grid;
+pub(crate) mod grid;
 mod memory;
-mod projection;
+pub(crate) mod projection;
 pub(crate) mod projector;
 mod rays;
 mod reference;

@@ -1,10 +1,9 @@
 //! The choice of backend.
 
-use glam::DVec3;
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 #[cfg(feature = "gpu")]
-use super::gpu::auto::{Attempt, Auto};
+use super::gpu::auto::{Attempt, Auto, Costs};
 #[cfg(feature = "gpu")]
 use super::gpu::host::Gpu;
 use super::projection::Projection;
@@ -202,58 +201,84 @@ impl Projector {
         environments: &[Environment],
         degree: usize,
     ) -> Result<Vec<Result<(Report, Removed)>>> {
-        let Outcome { projections, backend, gpu_failure } = self.run(environments, degree)?;
+        let Outcome { result: projections, backend, gpu_failure } =
+            self.run(environments, degree)?;
         let finish = |(projection, environment): (Result<Projection>, &Environment)| {
-            let Projection { mut sh, byproducts: Byproducts { removed, remarks } } = projection?;
+            let Projection { sh, byproducts: Byproducts { removed, remarks } } = projection?;
             if let Some(rearrangement) = remarks.rearranged {
                 let again = self.run_and_finish(&[environment.rearranged(rearrangement)], degree);
                 let (report, removed) = again?.swap_remove(0)?;
                 return Ok((Report { remarks, ..report }, removed));
             }
-            if let Some(to_rec_709) = environment.to_rec_709() {
-                let colours = sh.coefficients().iter().map(|&rgb| to_rec_709 * DVec3::from(rgb));
-                sh = Sh::from_sums(colours.collect())?;
-            }
+            let sh = sh.with_colours(environment.to_rec_709())?;
             Ok((Report { sh, backend, gpu_failure: gpu_failure.clone(), remarks }, removed))
         };
         Ok(projections.into_iter().zip(environments).map(finish).collect())
     }
 
-    fn run(&self, environments: &[Environment], degree: usize) -> Result<Outcome> {
-        let on = |backend, projections| Outcome { projections, backend, gpu_failure: None };
-        let on_cpu = || on(Backend::Cpu, cpu::project_batch(environments, degree));
+    fn run(
+        &self,
+        environments: &[Environment],
+        degree: usize,
+    ) -> Result<Outcome<Vec<Result<Projection>>>> {
+        if self.is_reference() {
+            let result =
+                environments.iter().map(|environment| reference::project(environment, degree));
+            return Ok(Outcome {
+                result: result.collect(),
+                backend: Backend::Reference,
+                gpu_failure: None,
+            });
+        }
+        #[cfg(feature = "gpu")]
+        let costs = {
+            let (chart, count) = (environments[0].chart(), environments.len() as u64);
+            Costs {
+                cpu_seconds: count as f64 * cpu::basis_seconds(chart, degree),
+                texels: count * chart.texels(),
+            }
+        };
+        self.choose(
+            #[cfg(feature = "gpu")]
+            (costs, |gpu| gpu.project_batch(environments, degree)),
+            || Ok(cpu::project_batch(environments, degree)),
+        )
+    }
+
+    pub(crate) fn is_reference(&self) -> bool {
+        matches!(self.0, Route::Reference)
+    }
+
+    /// Does a job on the GPU or on the CPU, as the backend has it.
+    pub(crate) fn choose<T>(
+        &self,
+        #[cfg(feature = "gpu")] (costs, on_gpu): (Costs, impl FnOnce(&Gpu) -> Result<T>),
+        on_cpu: impl FnOnce() -> Result<T>,
+    ) -> Result<Outcome<T>> {
+        let on = |backend, result| Outcome { result, backend, gpu_failure: None };
         Ok(match &self.0 {
             #[cfg(feature = "gpu")]
-            Route::Auto(auto) => {
-                let (chart, count) = (environments[0].chart(), environments.len() as u64);
-                let basis_seconds = count as f64 * cpu::basis_seconds(chart, degree);
-                match auto.attempt(basis_seconds, count * chart.texels(), |gpu| {
-                    gpu.project_batch(environments, degree)
-                }) {
-                    Attempt::Done(projections) => on(Backend::Gpu, projections),
-                    Attempt::Declined => on_cpu(),
-                    Attempt::Failed(failure) => {
-                        log::warn!("the CPU finishes the job, because {failure}");
-                        Outcome { gpu_failure: Some(failure), ..on_cpu() }
-                    }
+            Route::Auto(auto) => match auto.attempt(costs.cpu_seconds, costs.texels, on_gpu) {
+                Attempt::Done(result) => on(Backend::Gpu, result),
+                Attempt::Declined => on(Backend::Cpu, on_cpu()?),
+                Attempt::Failed(failure) => {
+                    let outcome = on(Backend::Cpu, on_cpu()?);
+                    log::warn!("the CPU finished the job, because {failure}");
+                    Outcome { gpu_failure: Some(failure), ..outcome }
                 }
-            }
+            },
             #[cfg(feature = "gpu")]
-            Route::Gpu(gpu) => on(Backend::Gpu, gpu.project_batch(environments, degree)?),
-            Route::Cpu => on_cpu(),
-            Route::Reference => {
-                let project = |environment| reference::project(environment, degree);
-                on(Backend::Reference, environments.iter().map(project).collect())
-            }
+            Route::Gpu(gpu) => on(Backend::Gpu, on_gpu(gpu)?),
+            Route::Cpu | Route::Reference => on(Backend::Cpu, on_cpu()?),
         })
     }
 }
 
-/// What became of environments that share a chart.
-struct Outcome {
-    projections: Vec<Result<Projection>>,
-    backend: Backend,
-    gpu_failure: Option<String>,
+/// A job's result, and what did it.
+pub(crate) struct Outcome<T> {
+    pub result: T,
+    pub backend: Backend,
+    pub gpu_failure: Option<String>,
 }
 
 /// Projects one environment on the `auto` backend.

@@ -70,9 +70,24 @@ impl OpenOptions {
     /// # Ok::<(), shproj::Error>(())
     /// ```
     pub fn search(&self, paths: &[impl AsRef<Path>]) -> Search {
+        self.search_where(paths, |_| true)
+    }
+
+    /// The same, as if only the files that are `wanted` were there.
+    ///
+    /// ```
+    /// let is_sunrise = |file: &std::path::Path| file.ends_with("sunrise.hdr");
+    /// assert_eq!(shproj::OpenOptions::new().search_where(&["assets"], is_sunrise).found.len(), 1);
+    /// ```
+    pub fn search_where(
+        &self,
+        paths: &[impl AsRef<Path>],
+        wanted: impl Fn(&Path) -> bool + Sync,
+    ) -> Search {
         let Walk { files, errors, .. } = Walk::of(paths);
         let mut candidates = Vec::new();
         for (folder, files) in files {
+            let files: Vec<_> = files.into_par_iter().filter(|file| wanted(file)).collect();
             let root = name_of_folder(&folder.root);
             let groups = group_images(&files).into_par_iter();
             candidates

@@ -65,7 +65,7 @@ impl Sh {
     }
 
     /// The coefficients, with each band times its factor.
-    pub(super) fn scale_bands(&self, factor: impl Fn(usize) -> f64) -> Vec<DVec3> {
+    pub(crate) fn scale_bands(&self, factor: impl Fn(usize) -> f64) -> Vec<DVec3> {
         let mut scaled = self.coefficients.clone();
         for l in 0..=self.degree() {
             let factor = factor(l);

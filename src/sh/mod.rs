@@ -15,7 +15,7 @@ pub(crate) mod window;
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use crate::error::invalid::Invalid;
 use crate::error::{Error, Result};
@@ -148,6 +148,15 @@ impl Sh {
     /// Coefficient `i`, which is zero above the degree.
     fn or_zero(&self, i: usize) -> DVec3 {
         self.coefficients.get(i).copied().unwrap_or_default()
+    }
+
+    /// Each colour times a matrix, if there is one.
+    pub(crate) fn with_colours(self, matrix: Option<DMat3>) -> Result<Self> {
+        let Some(matrix) = matrix else { return Ok(self) };
+        Self::checked(
+            self.coefficients.iter().map(|&colour| matrix * colour).collect(),
+            self.quantity,
+        )
     }
 
     pub(crate) fn basis(&self) -> &'static Basis {

@@ -8,13 +8,14 @@ use super::Sh;
 use super::sampler::Sampler;
 use crate::error::Result;
 use crate::exec::cancel::{Cancel, Cancelled};
+use crate::exec::parallel::in_order;
 use crate::sphere::basis::index;
 use crate::sphere::chart::{Chart, Kind, ROWS_TO_NATIVE, azimuth, depression};
 use crate::sphere::fold::{Fold, Octet, Patch};
 use crate::sphere::raster::Raster;
 
 /// The fewest folded texels that are worth another thread.
-const LEAST_TASK: usize = 2048;
+const LEAST_TASK: usize = 4096;
 /// Up to this degree, a panorama's Fourier series are short enough to sum at every texel.
 const FASTER_BY_ROWS: usize = 5;
 
@@ -103,20 +104,19 @@ impl Sh {
     ) -> Result<(), Cancelled> {
         let fold = Fold::of_texels(chart);
         let sampler = Sampler::new(self, fold.size().iter().product());
-        let scratch = || (Vec::new(), vec![Octet::zeroed(); fold.columns.len()]);
-        let tasks = MirroredRows::all(&fold, chart, texels)
-            .into_par_iter()
-            .with_min_len(LEAST_TASK / fold.columns.len());
-        tasks.try_for_each_init(scratch, |(directions, values), mut rows| {
+        let mut all = MirroredRows::all(&fold, chart, texels);
+        let work = |task: &mut [MirroredRows]| {
             cancel.check()?;
-            let row = &fold.rows[rows.number];
-            directions.clear();
-            directions
-                .extend(fold.columns.iter().map(|column| fold.direction(rows.patch, column, row)));
-            sampler.mirrored(directions, values);
-            rows.fill(values);
+            let mut values = vec![Octet::zeroed(); fold.columns.len()];
+            for rows in task {
+                let direction =
+                    |column| fold.direction(rows.patch, column, &fold.rows[rows.number]);
+                sampler.mirrored(&Vec::from_iter(fold.columns.iter().map(direction)), &mut values);
+                rows.fill(&values);
+            }
             Ok(())
-        })
+        };
+        in_order(all.chunks_mut(LEAST_TASK.div_ceil(fold.columns.len())), usize::MAX, work, Ok)
     }
 
     /// In the frame whose pole is +Y, a row is a Fourier series. Its left half mirrors its right.

@@ -197,12 +197,35 @@ impl Chart {
     /// # Panics
     /// If a cube is asked for a face above 5.
     pub fn direction(&self, face: usize, x: usize, y: usize) -> DVec3 {
-        let at = self.position(x, y);
+        self.direction_at(face, self.position(x, y))
+    }
+
+    /// The same for any position. Just past an edge, a cube or a panorama goes on over the seam.
+    pub(crate) fn direction_at(&self, face: usize, at: DVec2) -> DVec3 {
         match self.kind {
             Kind::Cube => (self.axes(face) * at.extend(1.0)).normalize(),
             Kind::Panorama => on_panorama(azimuth(at.x).sin_cos(), depression(at.y).sin_cos()),
-            _ => self.look(face, x, y).0,
+            Kind::Angular => square::angular(at).0,
+            Kind::MirrorBall => square::mirror_ball(at).0,
+            Kind::Octahedral => square::octahedral(at).0,
         }
+    }
+
+    /// The directions where these columns and rows cross, row after row.
+    pub(crate) fn lattice(&self, face: usize, columns: &[f64], rows: &[f64]) -> Vec<DVec3> {
+        let mut directions = Vec::with_capacity(columns.len() * rows.len());
+        if self.kind == Kind::Panorama {
+            let across: Vec<_> = columns.iter().map(|&s| azimuth(s).sin_cos()).collect();
+            for down in rows.iter().map(|&t| depression(t).sin_cos()) {
+                directions.extend(across.iter().map(|&across| on_panorama(across, down)));
+            }
+        } else {
+            for &t in rows {
+                directions
+                    .extend(columns.iter().map(|&s| self.direction_at(face, DVec2::new(s, t))));
+            }
+        }
+        directions
     }
 
     /// The solid angle of a texel, on any face, in steradians. It is exact for a cube or a
@@ -323,14 +346,14 @@ impl Chart {
         Self { width, height, on_border, ..*self }
     }
 
-    /// About the angle that its largest texels span.
-    pub(crate) fn texel_angle(&self) -> f64 {
-        match self.kind {
-            Kind::Cube | Kind::Panorama => {
-                self.column_measure().max(self.row_measure(self.height / 2))
-            }
-            _ => TAU / self.width.min(self.height) as f64,
-        }
+    /// About the angles that its largest texels span, across and down.
+    pub(crate) fn texel_angles(&self) -> DVec2 {
+        let whole = match self.kind {
+            Kind::Cube => DVec2::splat(2.0),
+            Kind::Panorama => DVec2::new(TAU, PI),
+            _ => DVec2::splat(TAU),
+        };
+        whole / DVec2::new(self.columns().cells() as f64, self.rows().cells() as f64)
     }
 
     /// A face's rightward, downward and outward axes, as it is stored.

@@ -4,7 +4,7 @@
 //! axis. So a coefficient needs only the octant where x, y, z ≥ 0, and there the one signed sum of
 //! the eight that matches its [`parity`](super::basis::parity).
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, Range, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x8, prelude::*};
@@ -129,6 +129,13 @@ pub(crate) struct Patch {
     pub mirrors: [Mirror; OCTANTS],
 }
 
+/// Some columns and rows of one patch.
+pub(crate) struct Square {
+    pub patch: usize,
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
+}
+
 /// The patch's column i and row j are mirrored at `origin + step * [i, j]` on `face`.
 #[derive(Clone, Copy)]
 pub(crate) struct Mirror {
@@ -196,6 +203,24 @@ impl Fold {
                 }
             }
         }
+    }
+
+    /// Squares of up to `side` that cover the patches.
+    pub fn squares(&self, side: usize) -> Vec<Square> {
+        let parts = |length: usize| {
+            (0..length).step_by(side).map(move |start| start..length.min(start + side))
+        };
+        let mut squares = Vec::new();
+        for patch in 0..self.patches.len() {
+            for rows in parts(self.rows.len()) {
+                squares.extend(parts(self.columns.len()).map(|columns| Square {
+                    patch,
+                    columns,
+                    rows: rows.clone(),
+                }));
+            }
+        }
+        squares
     }
 
     /// The columns and rows of each patch, and the number of patches.

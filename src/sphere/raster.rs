@@ -4,7 +4,8 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::chart::{Chart, Kind};
 use super::layout::Layout;
-use super::spacing::Spacing;
+use super::spacing::centre;
+use crate::error::Result;
 
 /// Linear RGB texels on a chart.
 ///
@@ -28,6 +29,11 @@ impl Raster {
         self.chart
     }
 
+    /// All faces, one after another.
+    pub fn texels(&self) -> &[[f32; 3]] {
+        &self.texels
+    }
+
     /// One face's rows, top first. Any chart but a cube has only face 0.
     ///
     /// # Panics
@@ -37,23 +43,72 @@ impl Raster {
         &self.texels[face * area..][..area]
     }
 
-    /// The colour towards `direction`, interpolated linearly within a face.
+    /// The colour towards `direction`, interpolated linearly.
     pub fn at(&self, direction: impl Into<DVec3>) -> Vec3 {
         let (face, position) = self.chart.locate(direction.into());
         self.on_face(face, position)
     }
 
     /// The same at a position on a face, from -1 to 1 each way.
+    #[inline]
     pub(crate) fn on_face(&self, face: usize, position: DVec2) -> Vec3 {
-        let neighbours = |at: f64, spacing: Spacing| {
-            let at = spacing.texel_at(at).clamp(0.0, (spacing.texels - 1) as f64);
-            (at as usize, at.ceil() as usize, at.fract() as f32)
+        let at = DVec2::new(
+            self.chart.columns().texel_at(position.x),
+            self.chart.rows().texel_at(position.y),
+        );
+        let ([left, top], share) =
+            (at.floor().to_array().map(|i| i as isize), (at - at.floor()).as_vec2());
+        let row =
+            |y| self.texel_near(face, left, y).lerp(self.texel_near(face, left + 1, y), share.x);
+        row(top).lerp(row(top + 1), share.y)
+    }
+
+    /// A texel, which may lie just over a seam.
+    #[inline]
+    fn texel_near(&self, face: usize, x: isize, y: isize) -> Vec3 {
+        let chart = self.chart;
+        if (x as usize) < chart.width() && (y as usize) < chart.height() {
+            return self.texel_in_use(face, x as usize, y as usize);
+        }
+        let mut place = (face, DVec2::new(x as f64, y as f64));
+        if chart.has_grid() {
+            let at = DVec2::new(
+                chart.columns().position_of(place.1.x),
+                chart.rows().position_of(place.1.y),
+            );
+            let (face, at) = chart.locate(chart.direction_at(face, at));
+            place = (
+                face,
+                DVec2::new(chart.columns().texel_at(at.x), chart.rows().texel_at(at.y)).round(),
+            );
+        }
+        let (x, y) = (
+            (place.1.x as usize).min(chart.width() - 1),
+            (place.1.y as usize).min(chart.height() - 1),
+        );
+        self.texel_in_use(place.0, x, y)
+    }
+
+    /// A texel or, outside a disc, the nearest in its row that is inside.
+    #[inline]
+    pub(crate) fn texel_in_use(&self, face: usize, x: usize, y: usize) -> Vec3 {
+        let in_use = self.chart.columns_in_use(y);
+        let x = x.min(in_use.end.saturating_sub(1)).max(in_use.start.min(self.chart.width() - 1));
+        self.texels[(face * self.chart.height() + y) * self.chart.width() + x].into()
+    }
+
+    /// A cube or a panorama with so many times the columns and the rows, interpolated.
+    pub(crate) fn enlarged(&self, [across, down]: [usize; 2]) -> Result<Self> {
+        let (width, height) = (self.chart.width() * across, self.chart.height() * down);
+        let chart = if self.chart.kind() == Kind::Cube {
+            Chart::cube(width)
+        } else {
+            Chart::panorama(width, height)
+        }?;
+        let texel = |[face, x, y]: [usize; 3]| {
+            self.on_face(face, DVec2::new(centre(x, width), centre(y, height))).into()
         };
-        let (left, right, across) = neighbours(position.x, self.chart.columns());
-        let (top, bottom, down) = neighbours(position.y, self.chart.rows());
-        let texel = |x, y| Vec3::from(self.face(face)[y * self.chart.width() + x]);
-        let row = |y| texel(left, y).lerp(texel(right, y), across);
-        row(top).lerp(row(bottom), down)
+        Ok(Self { chart, texels: chart.places().map(texel).collect() })
     }
 
     /// The rows of one image: for a cube, a horizontal cross with black in its unused cells.

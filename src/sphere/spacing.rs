@@ -21,7 +21,13 @@ impl Spacing {
 
     #[inline]
     pub fn position(self, i: usize) -> f64 {
-        ((2 * i + 1) as f64 - self.texels as f64) / self.cells() as f64
+        self.position_of(i as f64)
+    }
+
+    /// The same between texels, or beyond them.
+    #[inline]
+    pub fn position_of(self, i: f64) -> f64 {
+        (2.0 * i + 1.0 - self.texels as f64) / self.cells() as f64
     }
 
     /// The inverse of [`position`](Self::position).

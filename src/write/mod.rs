@@ -1,4 +1,4 @@
-//! Coefficients and pictures as the bytes of files.
+//! Coefficients, maps and pictures as the bytes of files.
 
 #[cfg(feature = "export")]
 pub(crate) mod export;
@@ -6,6 +6,8 @@ pub(crate) mod export;
 pub(crate) mod form;
 #[cfg(feature = "export")]
 mod json;
+#[cfg(feature = "maps")]
+pub(crate) mod maps;
 #[cfg(feature = "export")]
 pub(crate) mod npy;
 #[cfg(feature = "picture")]

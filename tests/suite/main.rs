@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod advice;
+mod bake;
+mod baked_files;
 mod basis;
 mod batches;
 mod cli;

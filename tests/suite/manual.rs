@@ -84,9 +84,17 @@ fn its_examples_run() {
 #[test]
 fn each_commands_help_has_an_example_that_runs() {
     let desk = Desk::new();
-    for name in
-        ["project", "compare", "analyze", "render", "convert", "batch", "adapters", "completions"]
-    {
+    for name in [
+        "project",
+        "bake",
+        "compare",
+        "analyze",
+        "render",
+        "convert",
+        "batch",
+        "adapters",
+        "completions",
+    ] {
         let help = desk.shell(&format!("shproj {name} --help"), "");
         let examples = help.rsplit_once("Example").unwrap().1;
         assert_mentions(examples, &[&format!("shproj {name}")]);

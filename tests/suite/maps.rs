@@ -17,13 +17,13 @@ const SQUARES: [(Layout, Kind); 3] = [
     (Layout::Octahedral, Kind::Octahedral),
 ];
 
-fn placed(texels: &[[f32; 3]], width: usize, layout: Layout) -> Environment<'_> {
+pub fn placed(texels: &[[f32; 3]], width: usize, layout: Layout) -> Environment<'_> {
     let image = Image::new(texels.as_flattened(), width, texels.len() / width, Channels::Rgb);
     Environment::from_image(image.unwrap(), Some(layout)).unwrap()
 }
 
 /// The charts that are not a plain cube or panorama, each with its layout.
-fn charts(size: usize) -> Vec<(Layout, Chart)> {
+pub fn charts(size: usize) -> Vec<(Layout, Chart)> {
     let of = |layout, width: usize, height: usize| {
         (layout, placed(&vec![[0.0; 3]; width * height], width, layout).chart())
     };
@@ -34,7 +34,7 @@ fn charts(size: usize) -> Vec<(Layout, Chart)> {
 }
 
 /// OpenEXR's cube stores -X first, and its caps turned.
-fn stored(scene: &Scene) -> Vec<[f32; 3]> {
+pub fn stored(scene: &Scene) -> Vec<[f32; 3]> {
     if scene.chart.faces() == 1 {
         return scene.texels.clone();
     }

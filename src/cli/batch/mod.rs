@@ -3,31 +3,37 @@
 mod budget;
 mod item;
 mod ledger;
+mod product;
 mod stack;
 
 use std::collections::HashSet;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use rayon::prelude::*;
-use shproj::{Environment, Export, Found, Projector, Search, Target};
+use shproj::{Found, Search};
 
 use self::item::Item;
 use self::ledger::Ledger;
+use self::product::{Product, Workshop, target_parser};
 use self::stack::Stack;
+use super::bake::MapOptions;
 use super::console::Console;
-use super::failure::{Failure, Result};
-use super::files::{self, sun_file::Companions};
-use super::options::{BackendOptions, InputOptions, choice, degree_parser};
+use super::failure::{Failure, Result, refuse_if};
+use super::options::{BackendOptions, InputOptions, degree_parser};
 use super::shaping::ShapingOptions;
 
-/// Project many environments, and redo only what has changed.
+/// Project or bake many environments, and redo only what has changed.
 ///
 /// The tree is mirrored: a/sky.hdr under a given folder becomes DIR/a/sky.json. Six faces are found
 /// by name. A bad file is reported, the rest go on, and the exit status is then 1.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  shproj batch assets -o probes --to npy --stack probes/all.npy")]
+#[command(
+    after_help = "Examples:\n  shproj batch assets -o probes --to npy --stack probes/all.npy\n  \
+    shproj batch assets -o maps --bake --to bevy --size 64"
+)]
 pub struct Batch {
     /// Images, and folders to search.
     #[arg(required = true, value_name = "PATH")]
@@ -50,44 +56,47 @@ pub struct Batch {
     backend: BackendOptions,
     #[command(flatten)]
     shaping: ShapingOptions,
-    /// The form of the outputs.
-    #[arg(long, default_value_t, value_parser = choice::<Target>(), value_name = "TARGET")]
-    #[arg(help_heading = "Output")]
-    to: Target,
+    /// The form of the outputs [default: json, or ktx2 with `--bake`].
+    #[arg(long, value_parser = target_parser(), value_name = "TARGET", help_heading = "Output")]
+    to: Option<String>,
     /// Also write one array of shape (files, coefficients, 3), and its names in FILE.names.json.
     #[arg(long, value_name = "FILE.npy", help_heading = "Output")]
     stack: Option<PathBuf>,
-}
-
-/// An item whose headers have been read, or could not be.
-struct Opened<'a> {
-    item: &'a Item,
-    first_file: PathBuf,
-    environment: shproj::Result<Environment<'static>>,
+    /// Make each one's maps, as `shproj bake` does.
+    #[arg(long, help_heading = "Maps")]
+    #[arg(conflicts_with_all = ["degree", "stack", "window", "dering", "quantity"])]
+    bake: bool,
+    #[command(flatten)]
+    maps: MapOptions,
 }
 
 /// How many environments fared each way.
 struct Count {
-    projected: usize,
+    verb: &'static str,
+    made: usize,
     unchanged: usize,
     failed: usize,
 }
 
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { projected, unchanged, failed } = self;
-        write!(f, "{projected} projected, {unchanged} unchanged, {failed} failed")
+        let Self { verb, made, unchanged, failed } = self;
+        write!(f, "{made} {verb}, {unchanged} unchanged, {failed} failed")
     }
 }
 
 impl Batch {
     pub fn run(self, console: &Console) -> Result {
-        self.shaping.check_against(self.to, Some(self.degree))?;
-        let stack =
-            self.stack.as_ref().map(|path| Stack::new(path, self.to, self.degree)).transpose()?;
+        let product = self.product()?;
+        let stack = match (&self.stack, &product) {
+            (Some(path), &Product::Coefficients { target, degree, .. }) => {
+                Some(Stack::new(path, target, degree)?)
+            }
+            _ => None,
+        };
         self.backend.start_threads()?;
 
-        let outcome = self.update(stack.as_ref(), console);
+        let outcome = self.update(&product, stack.as_ref(), console);
         match (outcome, &stack) {
             (Ok(count), _) if count.failed > 0 => Err(Failure::Failed(count.to_string())),
             (Ok(count), _) => {
@@ -99,13 +108,34 @@ impl Batch {
         }
     }
 
+    fn product(&self) -> Result<Product> {
+        if self.bake {
+            let target = self.target("is for coefficients; leave out `--bake`")?;
+            return Ok(Product::Maps(self.maps.set(target, &self.shaping.moving)?));
+        }
+        let has_map_options = self.maps != MapOptions::default();
+        refuse_if(has_map_options, "`--size`, `--levels` and `--skybox` need `--bake`")?;
+        let target = self.target("is for maps; add `--bake`")?;
+        self.shaping.check_against(target, Some(self.degree))?;
+        Ok(Product::Coefficients { target, degree: self.degree, shaping: self.shaping.shaping() })
+    }
+
+    fn target<T: FromStr + Default>(&self, otherwise: &str) -> Result<T> {
+        let Some(name) = &self.to else { return Ok(T::default()) };
+        name.parse().map_err(|_| Failure::Usage(format!("`--to {name}` {otherwise}")))
+    }
+
+    fn verb(&self, for_coefficients: &'static str, for_maps: &'static str) -> &'static str {
+        if self.bake { for_maps } else { for_coefficients }
+    }
+
     /// Brings the outputs and the stack up to date. If it fails, the stack is as it was.
-    fn update(&self, stack: Option<&Stack>, console: &Console) -> Result<Count> {
-        let (found, unsearched) = self.search(console)?;
-        let settings = self.settings();
+    fn update(&self, product: &Product, stack: Option<&Stack>, console: &Console) -> Result<Count> {
+        let (found, unsearched) = self.search(product, console)?;
+        let settings = self.settings(product);
         let items: Vec<_> = found
             .par_iter()
-            .map(|found| Item::new(found, &self.output, self.to, &settings))
+            .map(|found| Item::new(found, &self.output, product, &settings))
             .collect();
         let ledger = Ledger::open(&self.output, console)
             .map_err(|error| Failure::cannot_write(&self.output, &error))?;
@@ -113,16 +143,19 @@ impl Batch {
             stack.check(&Vec::from_iter(&items), self.force)?;
         }
 
+        let inputs = found.iter().flat_map(|found| &found.files).filter(|_| self.bake);
+        let inputs = inputs.filter_map(|file| file.canonicalize().ok()).collect();
         let is_current = |(item, _): &(&Item, Found)| !self.force && item.is_current(&ledger);
         let (current, pending): (Vec<_>, Vec<_>) =
             items.par_iter().zip(found).partition(is_current);
         let mut done: Vec<_> = current.into_iter().map(|(item, _)| item).collect();
         let unchanged = done.len();
-        done.extend(self.work(pending, &ledger, console)?);
-        self.warn_of_leftovers(&items, &ledger, console);
+        done.extend(self.work(product, pending, inputs, &ledger, console)?);
+        self.warn_of_leftovers(&product.suffix(), &items, &ledger, console);
 
         let failed = unsearched + items.len() - done.len();
-        let count = Count { projected: done.len() - unchanged, unchanged, failed };
+        let verb = self.verb("projected", "baked");
+        let count = Count { verb, made: done.len() - unchanged, unchanged, failed };
         if let Some(stack) = stack {
             if failed > 0 && stack.would_lose_rows(&done) {
                 return Err(Failure::Failed(count.to_string()));
@@ -133,29 +166,32 @@ impl Batch {
     }
 
     /// The environments, and the number of paths that could not be searched.
-    fn search(&self, console: &Console) -> Result<(Vec<Found>, usize)> {
-        let Search { found, errors, .. } = self.input.options().search(&self.paths);
+    fn search(&self, product: &Product, console: &Console) -> Result<(Vec<Found>, usize)> {
+        let Search { found, errors, .. } =
+            self.input.options().search_where(&self.paths, |file| !product.passes_over(file));
         let unsearched = errors.len();
         for error in errors {
             console.error(&error.into());
         }
         if found.is_empty() {
-            return Err(Failure::Failed("found no images; check the paths".into()));
+            let apart = if self.bake { ", apart from any maps that shproj baked" } else { "" };
+            return Err(Failure::Failed(format!("found no images{apart}; check the paths")));
         }
         Ok((found, unsearched))
     }
 
     /// All but the inputs that can change an output.
-    fn settings(&self) -> String {
-        let (input, shaping) = (self.input.options(), self.shaping.shaping());
+    fn settings(&self, product: &Product) -> String {
         let version = env!("CARGO_PKG_VERSION");
-        format!("{:?}", (version, self.degree, self.to, input, shaping, self.backend.identity()))
+        format!("{:?}", (version, product, self.input.options(), self.backend.identity()))
     }
 
-    /// Projects and writes what it can, and returns that. Failures are reported as they come.
+    /// Makes and writes what it can, and returns that. Failures are reported as they come.
     fn work<'a>(
         &self,
+        product: &Product,
         pending: Vec<(&'a Item, Found)>,
+        inputs: HashSet<PathBuf>,
         ledger: &Ledger,
         console: &Console,
     ) -> Result<Vec<&'a Item>> {
@@ -163,71 +199,33 @@ impl Batch {
             return Ok(Vec::new());
         }
         let projector = self.backend.projector()?;
-        let progress = console.progress("projecting", pending.len() as u64);
+        let progress = console.progress(self.verb("projecting", "baking"), pending.len() as u64);
         let console = console.above(&progress);
+        let workshop = Workshop { projector, ledger, console, force: self.force, inputs };
 
         let budget = u64::from(self.memory.get()) << 20;
         let share = budget / rayon::current_num_threads().min(pending.len()) as u64;
         let open = |(item, found): (&'a Item, Found)| {
             let environment = found.open().map(|environment| environment.within_memory(share));
-            let bytes = environment
-                .as_ref()
-                .map_or(0, |environment| environment.memory_needed(self.degree));
-            (Opened { item, first_file: found.files[0].clone(), environment }, bytes)
+            let bytes = environment.as_ref().map_or(0, |opened| product.memory_needed(opened));
+            ((item, found, environment), bytes)
         };
-        let written = budget::run_within(budget, pending, open, |opened| {
-            let item = opened.item;
-            let outcome = self.redo(opened, &projector, ledger, &console);
+        let written = budget::run_within(budget, pending, open, |(item, found, environment)| {
+            let outcome = product.make(item, (&found.files[0], environment), &workshop);
             progress.advance(1);
-            outcome.inspect_err(|failure| console.error(failure)).is_ok().then_some(item)
+            outcome.inspect_err(|failure| workshop.console.error(failure)).is_ok().then_some(item)
         });
         Ok(written.into_iter().flatten().collect())
     }
 
-    fn redo(
-        &self,
-        opened: Opened,
-        projector: &Projector,
-        ledger: &Ledger,
-        console: &Console,
-    ) -> Result {
-        let Opened { item, first_file, environment } = opened;
-        if let Err(obstacle) = item.check(ledger, self.force) {
-            // A bad input would have replaced nothing.
-            return Err(environment.err().map_or(obstacle, Failure::from));
-        }
-        let export_and_write = || {
-            let environment = environment?;
-            let plan = Companions::plan(&item.output, self.to, self.shaping.split_sun, self.force)?;
-            let export = self
-                .export(&environment, projector, console)
-                .map_err(|error| Failure::about(&first_file, &error))?;
-            item.write(&export, &plan, ledger, console)
-        };
-        export_and_write().map_err(|failure| files::leaving(&item.output, failure))
-    }
-
-    fn export(
-        &self,
-        environment: &Environment,
-        projector: &Projector,
-        console: &Console,
-    ) -> shproj::Result<Export> {
-        let shaped = projector.project_shaped(environment, self.degree, &self.shaping.shaping())?;
-        console.warn_about(environment, self.degree, &shaped);
-        self.to.export(&shaped.saved)
-    }
-
     /// Names the outputs that these inputs once gave under other names.
-    fn warn_of_leftovers(&self, items: &[Item], ledger: &Ledger, console: &Console) {
+    fn warn_of_leftovers(&self, suffix: &str, items: &[Item], ledger: &Ledger, console: &Console) {
         let keys: HashSet<&Path> = items.iter().map(|item| item.key.as_path()).collect();
         let inputs: HashSet<_> = items.iter().map(|item| item.input).collect();
         let mut leftovers = Vec::new();
         for (key, record) in ledger.records() {
-            let has_this_extension =
-                key.extension().is_some_and(|found| found == self.to.extension());
-            if has_this_extension && inputs.contains(&record.input) && !keys.contains(key.as_path())
-            {
+            let has_suffix = key.as_os_str().as_encoded_bytes().ends_with(suffix.as_bytes());
+            if has_suffix && inputs.contains(&record.input) && !keys.contains(key.as_path()) {
                 leftovers.push(self.output.join(key));
             }
         }
@@ -249,7 +247,7 @@ impl Batch {
     ) -> Result {
         done.sort_by_key(|item| item.name.as_os_str());
         stack.write(&done, ledger, self.force)?;
-        if self.shaping.split_sun {
+        if self.shaping.moving.split_sun {
             console.note("the stack holds the skies alone; each sun is with its file's own output");
         }
         Ok(())

@@ -39,7 +39,7 @@ impl Stack {
 
     /// Refuses, before any work, to replace an item's output or a file that is someone else's.
     pub fn check(&self, items: &[&Item], force: bool) -> Result {
-        let outputs: HashSet<_> = items.par_iter().map(|item| identity(&item.output)).collect();
+        let outputs: HashSet<_> = items.par_iter().map(|item| identity(item.output())).collect();
         for own in [&self.array, &self.list] {
             if outputs.contains(&identity(own)) {
                 return Err(Failure::Usage(format!(
@@ -107,7 +107,7 @@ impl Stack {
     fn fill(&self, file: &mut File, done: &[&Item]) -> io::Result<()> {
         let mut stack = NpyStack::new(BufWriter::new(file), done.len(), self.degree)?;
         for item in done {
-            stack.push(&self.read_back(&item.output)?)?;
+            stack.push(&self.read_back(item.output())?)?;
         }
         stack.finish()?.flush()
     }

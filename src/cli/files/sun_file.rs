@@ -45,9 +45,20 @@ impl Companions {
 
     /// Writes all of them together. The export comes last, since `make` goes by its time.
     pub fn write(&self, export: &Export, scratch: Option<&Path>, console: &Console) -> Result {
+        self.write_with(Vec::new(), export, scratch, console)
+    }
+
+    /// The same, after other `files` that go with them.
+    pub fn write_with<'a>(
+        &self,
+        mut files: Vec<(PathBuf, &'a [u8])>,
+        export: &'a Export,
+        scratch: Option<&Path>,
+        console: &Console,
+    ) -> Result {
         self.warn_of_a_lookalike(console);
         let sun = export.sun.as_deref().unwrap_or(Export::NO_SUN).as_bytes();
-        let mut files: Vec<_> = self.suns.iter().map(|place| (place.clone(), sun)).collect();
+        files.extend(self.suns.iter().map(|place| (place.clone(), sun)));
         files.push((self.export.clone(), &export.data));
         write_together(&files, scratch)?;
         if export.sun.is_none() {

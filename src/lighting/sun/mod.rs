@@ -1,6 +1,6 @@
 //! Splitting an environment into a directional light and the rest of the sky.
 
-mod search;
+pub(crate) mod search;
 
 use std::f64::consts::{PI, TAU};
 
@@ -69,12 +69,18 @@ impl Projector {
             return Ok((self.project_and_report(environment, degree)?, None));
         };
         let (mut rest, removed) = self.project_without(environment, cut_out, degree)?;
-        let mut left_over = Sh::from_sums(removed.sums.to_vec())?;
-        let sun = left_over.dominant_direction().map(|direction| Sun::of(&removed, direction));
-        if let Some(sun) = sun {
-            left_over = left_over.minus(&Sh::directional(sun.direction, sun.irradiance, 2)?)?;
-        }
-        rest.sh = rest.sh.plus(&left_over)?.with_degree(degree)?;
+        let (sh, sun) = split(&rest.sh, &removed)?;
+        rest.sh = sh;
         Ok((rest, sun))
     }
+}
+
+/// The light that stands for what was `removed`, and `rest` with what that light leaves over.
+pub(crate) fn split(rest: &Sh, removed: &Removed) -> Result<(Sh, Option<Sun>)> {
+    let mut left_over = Sh::from_sums(removed.sums.to_vec())?;
+    let sun = left_over.dominant_direction().map(|direction| Sun::of(removed, direction));
+    if let Some(sun) = sun {
+        left_over = left_over.minus(&Sh::directional(sun.direction, sun.irradiance, 2)?)?;
+    }
+    Ok((rest.plus(&left_over)?.with_degree(rest.degree())?, sun))
 }

@@ -46,10 +46,10 @@ struct Spot {
     flux: f64,
 }
 
-pub(super) fn find(environment: &Environment) -> Result<Option<CutOut>> {
+pub(crate) fn find(environment: &Environment) -> Result<Option<CutOut>> {
     let thumbnail = environment.stored_thumbnail(ROWS)?;
     let chart = thumbnail.chart();
-    let texel_angle = chart.texel_angle();
+    let texel_angle = chart.texel_angles().max_element();
     let radius = RADIUS.max(2.0 * texel_angle);
     if radius > MAX_RADIUS {
         return Ok(None);

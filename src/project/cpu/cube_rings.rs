@@ -6,7 +6,7 @@ use super::samples::Samples;
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::sh::Sh;
-use crate::sphere::fold::{Fold, Octet, Patch};
+use crate::sphere::fold::{Fold, Octet, Square};
 use crate::sphere::rings::{Cluster, Spreader};
 
 /// Folded samples along each side of one thread's task.
@@ -20,30 +20,21 @@ pub(super) fn project(
     samples: &Samples,
     environment: &Environment,
 ) -> Result<Sh> {
-    let mut squares = Vec::new();
-    for patch in &fold.patches {
-        for top in (0..fold.rows.len()).step_by(SIDE) {
-            for left in (0..fold.columns.len()).step_by(SIDE) {
-                squares.push((patch, [left, top]));
-            }
-        }
-    }
-    let sums = spreader.project(squares.into_iter(), |(patch, corner)| {
+    let sums = spreader.project(fold.squares(SIDE).into_iter(), |square| {
         environment.check_cancel()?;
-        Ok(cluster(fold, samples, patch, corner))
+        Ok(cluster(fold, samples, square))
     })?;
     Sh::from_sums(sums)
 }
 
-fn cluster(fold: &Fold, samples: &Samples, patch: &Patch, [left, top]: [usize; 2]) -> Cluster {
-    let (right, bottom) = (fold.columns.len().min(left + SIDE), fold.rows.len().min(top + SIDE));
-    let points = (right - left) * (bottom - top);
+fn cluster(fold: &Fold, samples: &Samples, Square { patch, columns, rows }: Square) -> Cluster {
+    let (patch, points) = (&fold.patches[patch], columns.len() * rows.len());
     let mut directions = Vec::with_capacity(points);
     let mut light = vec![Octet::zeroed(); points];
-    for start in (left..right).step_by(STRIP) {
-        for j in top..bottom {
+    for start in columns.clone().step_by(STRIP) {
+        for j in rows.clone() {
             let (row, folded) = (fold.rows[j], samples.row(&patch.mirrors, j));
-            for i in start..right.min(start + STRIP) {
+            for i in start..columns.end.min(start + STRIP) {
                 let column = fold.columns[i];
                 let solid_angle = fold.solid_angle(&column, &row);
                 folded.read(i, solid_angle as f32, &mut light[directions.len()]);

@@ -9,6 +9,7 @@ mod cube_rings;
 mod low_degree;
 mod panorama;
 pub(super) mod rays;
+pub(crate) mod sampled;
 mod samples;
 
 use std::convert::Infallible;
@@ -21,6 +22,7 @@ use super::grid::Grid;
 use super::projection::Projection;
 use crate::environment::Environment;
 use crate::environment::memory::StripeSize;
+use crate::environment::stripes::Region;
 use crate::error::{Error, Result};
 use crate::exec::parallel::in_order;
 use crate::exec::simd::lanes;
@@ -51,8 +53,11 @@ enum Method {
 
 impl Transform {
     fn new(chart: Chart, degree: usize) -> Self {
-        let grid = Grid::new(chart, degree);
-        let fold = grid.fold();
+        Self::on_grid(Grid::new(chart, degree), degree)
+    }
+
+    fn on_grid(grid: Grid, degree: usize) -> Self {
+        let (chart, fold) = (grid.chart, grid.fold());
         let method = match chart.kind() {
             _ if WeightedBasis::suits(&fold, degree) => {
                 Method::LowDegree(WeightedBasis::new(&fold))
@@ -91,22 +96,29 @@ impl Transform {
                 return Ok(sh.into());
             }
         }
+        self.project_streamed(environment, samples, |_| Some(()), |()| ())
+    }
+
+    /// The same pass also does `work`, and gives its results to `merge`.
+    fn project_streamed<T>(
+        &self,
+        environment: &Environment,
+        samples: &mut Samples,
+        work: impl Fn(&[Region]) -> Option<T> + Sync,
+        mut merge: impl FnMut(T) + Send,
+    ) -> Result<Projection> {
         samples.clear();
-        let byproducts = environment.stream(
-            STRIPE,
-            |regions| {
-                regions
-                    .iter()
-                    .map(|region| condense::region(&self.grid, region))
-                    .collect::<Option<Vec<_>>>()
-            },
-            |pieces| {
-                for piece in &pieces {
-                    samples.add(piece);
-                }
-                Ok(())
-            },
-        )?;
+        let both = |regions: &[Region]| {
+            let pieces = regions.iter().map(|region| condense::region(&self.grid, region));
+            Some((pieces.collect::<Option<Vec<_>>>()?, work(regions)?))
+        };
+        let byproducts = environment.stream(STRIPE, both, |(pieces, other)| {
+            for piece in &pieces {
+                samples.add(piece);
+            }
+            merge(other);
+            Ok(())
+        })?;
         samples.zero_the_rest();
         Ok(Projection { sh: self.project_samples(samples, environment)?, byproducts })
     }

@@ -18,6 +18,12 @@ const ROUND_TRIP: f64 = 1e-3;
 /// What sending a texel costs beyond condensing it on the CPU.
 const SENDING: f64 = 0.5e-9;
 
+/// What a GPU could save the CPU, and what it must be sent.
+pub(crate) struct Costs {
+    pub cpu_seconds: f64,
+    pub texels: u64,
+}
+
 /// A real GPU, which is given or else opened at the first job that repays it.
 #[derive(Debug, Default)]
 pub(crate) struct Auto {

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use wgpu::BufferUsages;
 
-use super::device::{buffer, check_can_wait, watched};
+use super::device::{buffer, buffer_limit, buffer_with, check_can_wait, watched};
 use super::job::Rounds;
+use super::kernel::{Kernel, THREADS};
 use super::pipelines::Pipelines;
-use super::plan::{PlanKey, Prepared, Residence};
+use super::plan::{ENTRY_BYTES, PlanKey, Prepared, Residence};
+use super::read_back::Entry;
 use super::stopwatch::Stopwatch;
 use super::submits::Submits;
 use super::tally::Tally;
@@ -118,12 +120,50 @@ impl Gpu {
         environments: &[Environment],
         degree: usize,
     ) -> Result<Vec<Result<Projection>>> {
+        self.guarded(|| self.project_in_rounds(environments, degree))
+    }
+
+    /// The most entries, and the most jobs, that [`Self::blur`] can take.
+    pub(crate) fn room_for_lists(&self) -> (usize, usize) {
+        let limits = self.device.limits();
+        let entries = (buffer_limit(&limits) / ENTRY_BYTES) as usize;
+        (entries, (entries / THREADS).min(limits.max_compute_workgroups_per_dimension as usize))
+    }
+
+    /// Runs `shaders/blur.wgsl` on a list, and gives each thread's sum.
+    pub(crate) fn blur(&self, list: &[[u32; 4]], jobs: usize) -> Result<Vec<Entry>> {
+        self.guarded(|| {
+            let (device, Kept { pipelines, .. }) = (self.device(), &*self.kept()?);
+            let (output, bindings) = watched(device, || {
+                let list = buffer_with(device, bytemuck::cast_slice(list), BufferUsages::STORAGE)?;
+                let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+                let output = buffer(device, (jobs * THREADS) as u64 * ENTRY_BYTES, usage)?;
+                let resources = [list.as_entire_binding(), output.as_entire_binding()];
+                Ok((output.clone(), pipelines.bind(&pipelines.blur_layout, &resources)))
+            })?;
+            self.submits().push(
+                |_| (),
+                |pass| {
+                    pass.set_pipeline(&pipelines.get(Kernel::Blur));
+                    pass.set_bind_group(0, &bindings, &[]);
+                    pass.dispatch_workgroups(jobs as u32, 1, 1);
+                },
+            )?;
+            read_back::wait_for(device, &output)
+        })
+    }
+
+    fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         check_can_wait()?;
-        let results = self.project_in_rounds(environments, degree);
-        if matches!(results, Err(Error::Gpu(_))) {
+        let result = work();
+        if matches!(result, Err(Error::Gpu(_))) {
             *lock(&self.kept) = None;
         }
-        results
+        result
+    }
+
+    fn submits(&self) -> Submits<'_> {
+        Submits::new(&self.device, &self.queue, self.stopwatch.as_ref())
     }
 
     fn kept(&self) -> Result<Arc<Kept>> {
@@ -145,8 +185,8 @@ impl Gpu {
         let Kept { pipelines, pool } = &*self.kept()?;
         let prepared = &watched(self.device(), || pipelines.prepare(key))?;
         let Some(grid) = prepared.grid() else {
-            let submits = || Submits::new(self.device(), &self.queue, self.stopwatch.as_ref());
-            let project = |environment| rays::project(pipelines, prepared, submits(), environment);
+            let project =
+                |environment| rays::project(pipelines, prepared, self.submits(), environment);
             return environments
                 .iter()
                 .map(|environment| own_result(project(environment)))
@@ -244,7 +284,7 @@ impl Alike<'_> {
             Ok((rounds.job(probes as u32, &rounds.scratch(None)?, &output, 0)?, output))
         })?;
 
-        let mut submits = Submits::new(device, &gpu.queue, gpu.stopwatch.as_ref());
+        let mut submits = gpu.submits();
         let mut tallies = vec![Tally::default(); probes];
         let uploaded = upload(&mut |chunks| {
             for chunk in chunks {
@@ -268,8 +308,7 @@ impl Alike<'_> {
             submits.push(|_| (), |pass| job.project(pass, groups))?;
         }
 
-        let entries = watched(device, || read_back::read(device, &output, 0, output.size()))?;
-        let entries = read_back::block_on(device, entries)?;
+        let entries = read_back::wait_for(device, &output)?;
         let mut results = Vec::with_capacity(probes);
         for (entries, tally) in entries.chunks(count(prepared.key.degree)).zip(tallies) {
             tally.check(entries)?;

@@ -8,9 +8,9 @@ use crate::project::grid::POINTS;
 use crate::sphere::fold::OCTANTS;
 
 /// The side of the square of folded samples that a workgroup takes in one step, at a low degree.
-pub(super) const SQUARE: usize = 8;
+pub(crate) const SQUARE: usize = 8;
 /// Threads in a workgroup that projects.
-pub(super) const THREADS: usize = SQUARE * SQUARE;
+pub(crate) const THREADS: usize = SQUARE * SQUARE;
 pub(super) const REDUCE_THREADS: usize = 256;
 /// Above [`LOW_DEGREE`]: the folded samples that a thread holds, and the l between two reductions.
 pub(super) const HELD: usize = 4;
@@ -40,6 +40,7 @@ pub(super) enum Kernel {
     /// As `Any`, for a list of rays in the place of the grid.
     Rays,
     Reduce,
+    Blur,
 }
 
 /// The name and the WGSL of every kernel that `shproj` may compile. Each entry point is `main`.
@@ -76,6 +77,7 @@ impl Kernel {
             Self::Condense(Loader::Texture),
             Self::Rays,
             Self::Reduce,
+            Self::Blur,
         ];
         for loader in [Loader::Grid, Loader::Texture] {
             for degree in 0..=MAX_DEGREE {
@@ -91,7 +93,7 @@ impl Kernel {
     pub fn loader(self) -> Loader {
         match self {
             Self::Condense(loader) | Self::Low { loader, .. } | Self::Any(loader) => loader,
-            Self::Rays | Self::Reduce => Loader::Grid,
+            Self::Rays | Self::Reduce | Self::Blur => Loader::Grid,
         }
     }
 
@@ -106,6 +108,7 @@ impl Kernel {
             Self::Any(_) => format!("any_{loader}"),
             Self::Rays => "any_rays".into(),
             Self::Reduce => "reduce".into(),
+            Self::Blur => "blur".into(),
         }
     }
 
@@ -150,6 +153,7 @@ impl Kernel {
                 source += shader!("fold", "sums", "stash", "project_any", "share_memory");
             }
             Self::Reduce => source += shader!("sums", "reduce"),
+            Self::Blur => source = shader!("blur").into(),
         }
         let declarations =
             constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n"));

@@ -4,21 +4,21 @@
 //! already on your device, and leaves the result there.
 
 mod adapter;
-pub(super) mod auto;
+pub(crate) mod auto;
 mod device;
-pub(super) mod host;
+pub(crate) mod host;
 mod job;
-mod kernel;
+pub(crate) mod kernel;
 mod limits;
 mod low_basis;
 mod pipelines;
 mod plan;
 mod plan_cache;
 mod rays;
-mod read_back;
+pub(crate) mod read_back;
 mod stopwatch;
 mod submits;
-mod tally;
+pub(crate) mod tally;
 mod texture;
 mod unroll;
 mod upload;

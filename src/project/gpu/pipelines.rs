@@ -20,6 +20,8 @@ pub(super) struct Pipelines {
     /// Group 0: the bindings of `shaders/plan.wgsl`, alone or with those of `shaders/sums.wgsl`.
     pub plan_layout: BindGroupLayout,
     pub sums_layout: BindGroupLayout,
+    /// Or those of `shaders/blur.wgsl`.
+    pub blur_layout: BindGroupLayout,
     /// Group 1: the texels.
     chunk_layout: BindGroupLayout,
     texture_layout: BindGroupLayout,
@@ -59,6 +61,7 @@ impl Pipelines {
                 device,
                 &[uniform, read, write, dynamic, uniform, uniform, uniform, write, write],
             ),
+            blur_layout: layout(device, &[read, write]),
             chunk_layout: layout(device, &[read, read]),
             texture_layout: layout(device, &[texture]),
             numbers: buffer_with(
@@ -107,10 +110,10 @@ impl Pipelines {
     fn compile(&self, kernel: Kernel) -> wgpu::ComputePipeline {
         let label = format!("shproj {}", kernel.name());
         let source = wgpu::ShaderSource::Wgsl(kernel.wgsl().into());
-        let first = if matches!(kernel, Kernel::Condense(_)) {
-            &self.plan_layout
-        } else {
-            &self.sums_layout
+        let first = match kernel {
+            Kernel::Condense(_) => &self.plan_layout,
+            Kernel::Blur => &self.blur_layout,
+            _ => &self.sums_layout,
         };
         let bind_group_layouts: &[_] = match kernel.loader() {
             Loader::Grid => &[Some(first)],

@@ -51,8 +51,7 @@ pub(super) fn project(
             environment.check_cancel()?;
             submits.push(|_| (), |pass| job.project(pass, groups))?;
         }
-        let sums = watched(device, || read_back::read(device, &output, 0, output.size()))?;
-        let sums = read_back::block_on(device, sums)?;
+        let sums = read_back::wait_for(device, &output)?;
         tally.check(&sums)?;
         total = total.plus(&read_back::coefficients(&sums)?)?;
         Ok(())

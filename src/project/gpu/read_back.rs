@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use wgpu::BufferUsages;
 
-use super::device::{buffer, lost, wait};
+use super::device::{buffer, lost, wait, watched};
 use crate::error::Result;
 use crate::exec::parallel::lock;
 use crate::sh::Sh;
@@ -25,7 +25,7 @@ pub struct Probe {
 /// One coefficient, as `write_output` in `shaders/sums.wgsl` leaves it.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub colour: Vec3,
     /// From the host, a tally. From a texture, the bits of a float.
     pub count: u32,
@@ -80,4 +80,9 @@ pub(super) fn block_on<T>(
 ) -> Result<T> {
     wait(device, None)?;
     pollster::block_on(future)
+}
+
+/// All of a buffer, once the GPU has written it.
+pub(super) fn wait_for(device: &wgpu::Device, source: &wgpu::Buffer) -> Result<Vec<Entry>> {
+    block_on(device, watched(device, || read(device, source, 0, source.size()))?)
 }

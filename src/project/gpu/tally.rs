@@ -13,14 +13,14 @@ use crate::error::{Error, Result};
 
 /// Another stamp than any recent upload's, on any `Gpu`: a dropped read-back may find the memory of
 /// another's. Stamps are small, since the kernels divide sums of them.
-pub(super) fn next_stamp() -> u32 {
+pub(crate) fn next_stamp() -> u32 {
     static STAMPS: AtomicU16 = AtomicU16::new(0);
     STAMPS.fetch_add(1, Ordering::Relaxed).into()
 }
 
 /// What one probe's count must come to. It wraps, as the kernels' does.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tally(u32);
+pub(crate) struct Tally(u32);
 
 impl Tally {
     pub fn of_upload(texels: usize, stamp: u32) -> Self {

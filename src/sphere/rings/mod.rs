@@ -123,7 +123,8 @@ impl Mesh {
 /// About how long either transform takes on one thread, with so many points in the first octant.
 pub(crate) fn seconds(points: usize, degree: usize) -> f64 {
     const A_POINT: f64 = 50e-9;
-    const A_NODE: f64 = 25e-9;
+    /// With what few points cost beyond many, since they share fewer nodes.
+    const A_NODE: f64 = 150e-9;
     /// One term of a matrix product.
     const A_TERM: f64 = 0.5e-9;
     let Rings { nodes, count, .. } = Rings::new(degree);

@@ -1,6 +1,6 @@
 //! Coefficients in the form that an engine, a shader or numpy takes.
 
-mod packing;
+pub(super) mod packing;
 mod shader;
 
 use std::path::{Path, PathBuf};
@@ -104,8 +104,8 @@ impl Export {
 
 struct Recipe {
     extension: &'static str,
-    /// An engine's axes for a cube and for a panorama. Engines hold degree 2 and no other frame.
-    axes: Option<[&'static str; 2]>,
+    /// An engine's axes. Engines hold degree 2 and no other frame.
+    axes: Option<AxesByKind>,
     /// The only quantity that it holds, if it is not free.
     quantity: Option<Quantity>,
     holds_sun: bool,
@@ -114,15 +114,23 @@ struct Recipe {
 
 type Pack = fn(&Saved) -> Vec<u8>;
 
-const NATIVE: [&str; 2] = ["x,y,z"; 2];
-const MIRRORED: [&str; 2] = ["-x,y,z"; 2];
+/// The axes for a cube, and those for a panorama.
+pub(super) type AxesByKind = [&'static str; 2];
+
+pub(super) const NATIVE: AxesByKind = ["x,y,z"; 2];
+pub(super) const MIRRORED: AxesByKind = ["-x,y,z"; 2];
+pub(super) const THREE: AxesByKind = ["-x,y,z", "z,y,x"];
+
+pub(super) fn axes_for([cube, panorama]: AxesByKind, source: Kind) -> Result<Axes> {
+    if source == Kind::Panorama { panorama } else { cube }.parse()
+}
 
 impl Recipe {
     fn native(extension: &'static str, pack: Pack) -> Self {
         Self { extension, axes: None, quantity: None, holds_sun: false, pack }
     }
 
-    fn engine(axes: [&'static str; 2], quantity: Quantity, pack: Pack) -> Self {
+    fn engine(axes: AxesByKind, quantity: Quantity, pack: Pack) -> Self {
         Self { axes: Some(axes), quantity: Some(quantity), ..Self::native("json", pack) }
     }
 
@@ -140,7 +148,7 @@ impl Target {
         use Quantity::{Diffuse, Irradiance, Radiance};
         match self {
             Self::Json => Recipe::native("json", |saved| saved.to_json().into()).with_sun(),
-            Self::Three => Recipe::engine(["-x,y,z", "z,y,x"], Radiance, packing::three),
+            Self::Three => Recipe::engine(THREE, Radiance, packing::three),
             Self::Babylon => Recipe::engine(NATIVE, Diffuse, packing::babylon),
             Self::Playcanvas => Recipe::engine(MIRRORED, Diffuse, packing::playcanvas),
             Self::Gltf => Recipe::engine(NATIVE, Irradiance, packing::gltf).with_sun(),
@@ -236,12 +244,11 @@ impl Target {
 
     /// An engine mirrors or turns an image as it loads it. Light that comes from no image is
     /// already in its world.
-    fn in_engine_axes(self, saved: Saved, [cube, panorama]: [&str; 2]) -> Result<Saved> {
+    fn in_engine_axes(self, saved: Saved, axes: AxesByKind) -> Result<Saved> {
         let Some(source) = saved.source else { return Ok(saved) };
         if saved.changes.iter().any(|change| matches!(change, Change::Axes(_))) {
             return Err(Invalid::TargetAxes { target: self.into() }.into());
         }
-        let axes = if source.kind == Kind::Panorama { panorama } else { cube };
-        saved.in_axes(axes.parse::<Axes>()?)
+        saved.in_axes(axes_for(axes, source.kind)?)
     }
 }

@@ -82,7 +82,7 @@ impl Picture {
         let (width, height) = (self.width() as u32, self.height() as u32);
         PngEncoder::new(file)
             .write_image(&bytes, width, height, ExtendedColorType::Rgb8)
-            .map_err(refusal)
+            .map_err(Error::encoder)
     }
 
     fn write_radiance(&self, file: &mut Cursor<Vec<u8>>) -> Result<()> {
@@ -91,7 +91,7 @@ impl Picture {
             return Err(Error::NegativeLight { gain });
         }
         let pixels: Vec<_> = self.pixels().iter().map(centred_in_its_step).collect();
-        HdrEncoder::new(file).encode(&pixels, self.width(), self.height()).map_err(refusal)
+        HdrEncoder::new(file).encode(&pixels, self.width(), self.height()).map_err(Error::encoder)
     }
 
     /// Uncompressed: deflating smooth floats would take longer than everything else.
@@ -104,7 +104,7 @@ impl Picture {
             Encoding::UNCOMPRESSED,
             SpecificChannels::rgb(pixel),
         );
-        image.write().to_buffered(file).map_err(refusal)
+        image.write().to_buffered(file).map_err(Error::encoder)
     }
 }
 
@@ -113,8 +113,4 @@ fn centred_in_its_step(pixel: &[f32; 3]) -> Rgb<f32> {
     let brightest = pixel.iter().copied().fold(0.0, f32::max);
     let step = f32::from_bits(brightest.to_bits() & 0x7f80_0000) / 128.0;
     Rgb(pixel.map(|value| value.max(0.0) + step / 2.0))
-}
-
-fn refusal(error: impl ToString) -> Error {
-    Error::Encoder(error.to_string())
 }

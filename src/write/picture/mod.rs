@@ -1,4 +1,4 @@
-//! Pictures of coefficients, and their files.
+//! Pictures of coefficients and of reflections, and their files.
 //!
 //! ```
 //! use shproj::picture::{ImageFormat, Picture};
@@ -9,12 +9,15 @@
 //! # Ok::<(), shproj::Error>(())
 //! ```
 
+mod ball;
 mod canvas;
 mod cube;
 mod file;
+mod metal;
 mod sheet;
 
 pub use canvas::Picture;
 pub use cube::{Face, LambertCube};
 pub use file::ImageFormat;
+pub use metal::MetalBalls;
 pub use sheet::Sheet;

@@ -1,7 +1,8 @@
 //! The environment, over balls that show it at each degree.
 
-use glam::{DMat3, DVec2, DVec3, Vec3};
+use glam::{DMat3, DVec2, Vec3};
 
+use super::ball::normals_of_ball;
 use super::canvas::{Picture, check_width};
 use crate::environment::Environment;
 use crate::error::Result;
@@ -121,12 +122,8 @@ impl<'a> Sheet<'a> {
             let middle = left + i * measures.column_width + measures.column_width / 2;
             let mut ball = |row, name: &str, colours: Vec<Vec3>| {
                 let top = measures.top_of(row);
-                self.paint_ball(
-                    &mut picture,
-                    [middle - measures.diameter / 2, top],
-                    measures.diameter,
-                    &colours,
-                )?;
+                let corner = [middle - measures.diameter / 2, top];
+                picture.paint_ball(corner, measures.diameter, &self.cancel, &colours)?;
                 let below = [middle, top + measures.diameter + measures.margin / 2];
                 picture.write(
                     &format!("{name}, degree {degree}"),
@@ -168,44 +165,6 @@ impl<'a> Sheet<'a> {
             None => self.saved.sh.reconstruct_until(chart, &self.cancel),
         }
     }
-
-    fn paint_ball(
-        &self,
-        picture: &mut Picture,
-        corner: [usize; 2],
-        diameter: usize,
-        colours: &[Vec3],
-    ) -> Result<()> {
-        let white = Vec3::splat(picture.gain().recip());
-        picture.paint(corner, [diameter; 2], &self.cancel, |x, y, under| {
-            let coverage = (1.0 - on_disc(x, y, diameter).length()) * diameter as f64 / 2.0;
-            if coverage <= 0.0 {
-                return under;
-            }
-            let colour = colours[y * diameter + x];
-            // A rim is blended below white, or a bright ball would have a jagged one.
-            if coverage < 1.0 {
-                under.lerp(colour.max(Vec3::ZERO).min(white), coverage as f32)
-            } else {
-                colour
-            }
-        })
-    }
-}
-
-/// Where a pixel of a ball's square is, in radii from its middle. Up is +y.
-fn on_disc(x: usize, y: usize, diameter: usize) -> DVec2 {
-    let at = (DVec2::new(x as f64, y as f64) + 0.5) * 2.0 / diameter as f64 - 1.0;
-    DVec2::new(at.x, -at.y)
-}
-
-/// A normal for each pixel of a ball's square, row after row. Those outside it are not used.
-fn normals_of_ball(diameter: usize) -> Vec<DVec3> {
-    let normal = |pixel: usize| {
-        let at = on_disc(pixel % diameter, pixel / diameter, diameter);
-        at.extend((1.0 - at.length_squared()).max(0.0).sqrt())
-    };
-    (0..diameter * diameter).map(normal).collect()
 }
 
 /// The gain at which a white surface is white where it is brightest.

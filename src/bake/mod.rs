@@ -1,0 +1,16 @@
+//! Maps of an environment at several roughnesses, from which engines draw reflections.
+
+mod blur;
+mod cloud;
+#[cfg(feature = "gpu")]
+mod gpu;
+pub(crate) mod levels;
+mod lobe;
+mod overlap;
+mod patch;
+mod pieces;
+pub(crate) mod plan;
+mod poles;
+mod reference;
+mod resample;
+mod survey;

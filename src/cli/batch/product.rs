@@ -1,0 +1,125 @@
+//! What a batch makes of each environment: coefficients, or maps.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use shproj::{Environment, Export, Form, MapSet, MapTarget, Projector, Shaping, Target};
+
+use super::item::Item;
+use super::ledger::Ledger;
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Result};
+use crate::cli::files::map_files::{MapPlaces, all_suffixes, is_own_map};
+use crate::cli::files::replacing::{check_chosen, check_not_input, form_at};
+use crate::cli::files::sun_file::Companions;
+use crate::cli::files::{self, named};
+use crate::cli::options::choice;
+
+#[derive(Debug)]
+pub enum Product {
+    Coefficients { target: Target, degree: usize, shaping: Shaping },
+    Maps(MapSet),
+}
+
+/// What all of a batch's items are made with.
+pub struct Workshop<'a> {
+    pub projector: Projector,
+    pub ledger: &'a Ledger,
+    pub console: Console,
+    pub force: bool,
+    /// The real paths of all its inputs. Only a map can have the name of one.
+    pub inputs: HashSet<PathBuf>,
+}
+
+/// Takes the name of a target of either kind.
+pub fn target_parser() -> PossibleValuesParser {
+    let mut names: Vec<_> = choice::<Target>().possible_values().into_iter().flatten().collect();
+    for target in choice::<MapTarget>().possible_values().into_iter().flatten() {
+        let help = format!("With `--bake`: {}", target.get_help().cloned().unwrap_or_default());
+        let with_help = |value: &PossibleValue, help| value.clone().help(help);
+        match names.iter_mut().find(|name| name.get_name() == target.get_name()) {
+            Some(name) => {
+                let first = name.get_help().cloned().unwrap_or_default();
+                *name = with_help(name, format!("{first}. {help}"));
+            }
+            None => names.push(with_help(&target, help)),
+        }
+    }
+    PossibleValuesParser::new(names)
+}
+
+impl Product {
+    /// What follows an environment's name in its main output.
+    pub fn suffix(&self) -> String {
+        match self {
+            Self::Coefficients { target, .. } => format!(".{}", target.extension()),
+            Self::Maps(set) => set.target.suffixes()[0].into(),
+        }
+    }
+
+    /// All files that may go with the main one, and that one first.
+    pub fn files(&self, stem: &Path) -> Vec<PathBuf> {
+        let main = named(stem, &self.suffix());
+        let Self::Maps(set) = self else { return vec![main.clone(), Export::sun_path(main)] };
+        let suffixes = set.target.suffixes().into_iter().chain([".json"]);
+        suffixes.map(|suffix| named(stem, suffix)).collect()
+    }
+
+    /// Whether a file is a map of ours, which a bake does not take for an input.
+    pub fn passes_over(&self, file: &Path) -> bool {
+        let name = file.as_os_str().as_encoded_bytes();
+        matches!(self, Self::Maps(_))
+            && all_suffixes().iter().any(|suffix| name.ends_with(suffix.as_bytes()))
+            && is_own_map(file)
+    }
+
+    pub fn memory_needed(&self, environment: &Environment) -> u64 {
+        match self {
+            Self::Coefficients { degree, .. } => environment.memory_needed(*degree),
+            Self::Maps(set) => set.memory_needed(environment).unwrap_or_default(),
+        }
+    }
+
+    /// Makes an item's files, and writes them. A failure names `input`.
+    pub fn make(
+        &self,
+        item: &Item,
+        (input, environment): (&Path, shproj::Result<Environment>),
+        Workshop { projector, ledger, console, force, inputs }: &Workshop,
+    ) -> Result {
+        let leaving = |failure| files::leaving(item.output(), failure);
+        let about_input = |error| leaving(Failure::about(input, &error));
+        match self {
+            Self::Coefficients { target, degree, shaping } => {
+                let is_own = || {
+                    item.intact(ledger).is_some() || form_at(item.output()) == Some(Form::Export)
+                };
+                if let Err(obstacle) = check_chosen(item.output(), *force, is_own) {
+                    // A bad input would have replaced nothing.
+                    return Err(environment.err().map_or(obstacle, Failure::from));
+                }
+                let environment = environment.map_err(|error| leaving(error.into()))?;
+                let plan = Companions::plan(item.output(), *target, shaping.split_sun, *force);
+                let plan = plan.map_err(leaving)?;
+                let shaped = projector.project_shaped(&environment, *degree, shaping);
+                let shaped = shaped.map_err(about_input)?;
+                console.warn_about(&environment, *degree, &shaped);
+                let export = target.export(&shaped.saved).map_err(about_input)?;
+                let write = |scratch: &Path| plan.write(&export, Some(scratch), console);
+                item.write(ledger, console, write).map_err(leaving)
+            }
+            Self::Maps(set) => {
+                let environment = environment.map_err(|error| leaving(error.into()))?;
+                let places = MapPlaces::plan(&item.stem, set, *force, |output| {
+                    let same = output.canonicalize().ok().and_then(|real| inputs.get(&real));
+                    check_not_input(output, same)
+                })?;
+                let maps = places.set().bake(projector, &environment).map_err(about_input)?;
+                console.remark(&environment, maps.remarks, maps.gpu_failure.as_deref());
+                let write = |scratch: &Path| places.write(&maps, Some(scratch), console);
+                item.write(ledger, console, write).map_err(leaving)
+            }
+        }
+    }
+}
