@@ -171,6 +171,7 @@ def commands() -> None:
         "render --view panorama -d 64 --size 2048",
         "render --view cross -d 64 --size 2048",
         "render --view cube",
+        "render --view balls",
     ]:
         command = (SHPROJ, *words.split(), *(picture if words.startswith("render") else ()))
         (first, _, _), (second, peak, _) = process(10, *command, small), process(10, *command, large_hdr())

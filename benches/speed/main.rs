@@ -5,6 +5,7 @@
 //!
 //! `speed survey` times the rest of the library, and the other subcommands serve `benches/peers`.
 
+mod bake;
 mod baselines;
 mod cubes;
 mod floor;
@@ -62,4 +63,5 @@ fn on_gpu(size: Option<usize>) {
     }
     let costs = host::time(&rig, &Cubes::new(rows[0].size, 1));
     targets::print(&rig, &rows, &costs, starts);
+    bake::time(&rig);
 }

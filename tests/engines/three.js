@@ -31,7 +31,7 @@ export async function lightBy(images) {
 // Linear RGBA for each name: one of the balls, or the sky.
 export async function draw(names) {
   const ball = new THREE.Mesh(new THREE.SphereGeometry(1, 96, 48), material);
-  const target = new THREE.RenderTarget(SIZE, SIZE, { type: THREE.FloatType });
+  const target = new (THREE.WebGLRenderTarget ?? THREE.RenderTarget)(SIZE, SIZE, { type: THREE.FloatType });
   const pictures = {};
   scene.add(ball);
   for (const name of names) {

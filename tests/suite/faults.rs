@@ -129,6 +129,24 @@ fn the_commands_finish_on_the_cpu_and_say_so() {
 }
 
 #[test]
+fn a_bake_is_whole_or_an_error_and_auto_finishes_it_on_the_cpu() {
+    let Some(driver) = Driver::find() else { return };
+    let maps = || std::fs::read(driver.0.path().join("maps/sunrise_specular.ktx2"));
+    let job = "bake @/assets/sunrise.hdr -o maps --size 32 --levels 6";
+    for fault in ["dispatch:1", "dispatch:5", "wait:2", "copy:2"] {
+        let run = finish(&mut driver.shproj(fault, &format!("{job} --backend gpu")), 1);
+        assert_mentions(run.stderr, &["the GPU failed"]);
+        assert!(maps().is_err());
+    }
+    let job = "bake @/assets/sunrise.hdr -o maps";
+    let run = finish(&mut driver.shproj("dispatch:1", job), 0);
+    assert_mentions(run.stderr, &["the CPU finished the job, because the GPU failed"]);
+    let after_failure = maps().unwrap();
+    finish(&mut driver.shproj("none", &format!("{job} --backend cpu")), 0);
+    assert!(maps().unwrap() == after_failure);
+}
+
+#[test]
 fn a_batch_finishes_on_the_cpu_and_says_so() {
     let Some(driver) = Driver::find() else { return };
     for fault in ["dispatch:1", "wait:2"] {

@@ -68,9 +68,10 @@ impl MetalBalls {
         let normals = normals_of_ball(diameter);
         for (i, (map, (roughness, _))) in baked.maps.iter().zip(BALLS).enumerate() {
             let middle = self.width % BALLS.len() / 2 + i * column + column / 2;
-            let reflected =
-                normals.par_iter().map(|&normal| map.at(DVec3::NEG_Z.reflect(normal.normalize())));
-            let colours: Vec<_> = reflected.collect();
+            // A wide lobe leans from the mirror's direction to the normal, as in Filament's shaders.
+            let seen = |normal: DVec3| DVec3::NEG_Z.reflect(normal).lerp(normal, roughness.powi(4));
+            let colours: Vec<_> =
+                normals.par_iter().map(|normal| map.at(seen(normal.normalize()))).collect();
             picture.paint_ball(
                 [middle - diameter / 2, margin],
                 diameter,
