@@ -80,6 +80,6 @@ def baking() -> None:
         "--to exr",
         "--to panorama --rotate y:30",
     ]:
-        command = (SHPROJ, "bake", *words.split(), "-o", FOLDER / "other-maps")
+        command = (SHPROJ, "bake", *words.split(), "-o", FOLDER / "other-maps" / words.replace(" ", ""))
         (first, _, _), (second, peak, _) = process(2, *command, small), process(2, *command, large_hdr())
         row(f"`bake {words}`", f"{first:.2f}", f"{second:.2f}", peak)

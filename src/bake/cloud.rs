@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use super::patch::Cap;
 use crate::error::{Error, Result};
+use crate::exec::cancel::Cancel;
 use crate::exec::parallel::in_order;
 use crate::exec::simd::level;
 use crate::project::grid::{POINTS, chebyshev_points};
@@ -77,11 +78,12 @@ impl Cloud {
     }
 
     /// The same light in wider tiles, unless that would save little.
-    pub fn coarser(&self, tile: f64) -> Result<Option<Self>> {
+    pub fn coarser(&self, tile: f64, cancel: &Cancel) -> Result<Option<Self>> {
         if 5 * Tiling::new(tile)?.side > 4 * self.tiling.side {
             return Ok(None);
         }
         let points_of = |tiles: &[(Cap, Vec<Point>)]| {
+            cancel.check()?;
             Ok(tiles.iter().flat_map(|(_, points)| points).copied().collect())
         };
         Self::new(tile, self.tiles.chunks(TASK), points_of).map(Some)

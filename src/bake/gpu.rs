@@ -15,6 +15,7 @@ use crate::project::gpu::auto::Costs;
 use crate::project::gpu::host::Gpu;
 use crate::project::gpu::kernel::{SQUARE, THREADS};
 use crate::project::gpu::tally::{Tally, next_stamp};
+use crate::project::grid::POINTS;
 use crate::sphere::basis::index;
 use crate::sphere::raster::Raster;
 
@@ -47,10 +48,10 @@ struct Task {
 /// What the CPU would spend on the direct sums, and the texels that go each way.
 pub(super) fn costs(blurs: &[Blur]) -> Costs {
     /// About the points that a texel meets in one shell.
-    const POINTS: f64 = 3000.0;
+    const MET: f64 = 3000.0;
     const SECONDS_A_VECTOR: f64 = 2e-9;
     let sums: u64 = blurs.iter().map(|blur| blur.chart.texels() * blur.shells.len() as u64).sum();
-    let vectors = sums as f64 * POINTS / lanes() as f64;
+    let vectors = sums as f64 * MET / lanes() as f64;
     // Making a texel's part of the list, and reading it back, is like sending this many.
     let texels = 40 * blurs.iter().map(|blur| blur.chart.texels()).sum::<u64>();
     Costs { cpu_seconds: vectors * SECONDS_A_VECTOR / rayon::current_num_threads() as f64, texels }
@@ -70,7 +71,7 @@ pub(super) fn blur(gpu: &Gpu, blur: &Blur, cancel: &Cancel) -> Result<Raster> {
             let reach = cap.widened(shell.reach());
             cloud.for_each_near(reach, |tile, points| runs.push(([number, tile], points)));
         }
-        let mut parts = runs.chunks(JOB_POINTS / (SQUARE * SQUARE));
+        let mut parts = runs.chunks(JOB_POINTS / (POINTS * POINTS));
         let first = parts.next().unwrap_or_default();
         for (number, runs) in [first].into_iter().chain(parts).enumerate() {
             list.add_job(&square, &directions, runs, number == 0);

@@ -14,9 +14,10 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 use crate::error::limits::MAX_DEGREE;
-use crate::sphere::quadrature::gauss_legendre;
+use crate::sphere::quadrature::{gauss_legendre, legendre_polynomials};
 
 /// From this α, the bands up to the highest degree hold the whole lobe.
 const SMOOTH_FROM: f64 = 0.06;
@@ -96,8 +97,12 @@ impl Lobe {
         Remainder { chord, a, b }
     }
 
-    /// The lobe less a remainder.
-    fn far_part(self, Remainder { chord, a, b }: Remainder, x: f64) -> f64 {
+    /// The lobe less the first shell's outer remainder, if it has one.
+    fn far_part(self, x: f64) -> f64 {
+        if self.alpha >= SMOOTH_FROM {
+            return self.at(x);
+        }
+        let Remainder { chord, a, b } = self.remainder(FIRST_RIM);
         let ([constant, slope, _], u) = (self.constants(), (1.0 - x / (chord * chord)).max(0.0));
         self.at(x) - u.powi(5) * (a + b * u) / (constant + slope * x).powi(2)
     }
@@ -120,25 +125,33 @@ impl Lobe {
 
     /// The far part's factor for each band: 2π ∫ K P(l) d cos θ, by the Funk-Hecke theorem.
     pub fn factors(self) -> Vec<f64> {
-        let (rim, within) =
-            (2.0 * (FIRST_RIM / 2.0).asin(), self.shells().first().map(|shell| shell.outer));
+        let rim = 2.0 * (FIRST_RIM / 2.0).asin();
         let mut factors = vec![0.0; MAX_DEGREE + 1];
         for (from, to, nodes) in [(0.0, rim, 24), (rim, FRAC_PI_2, 128)] {
             for (node, weight) in gauss_legendre(nodes) {
                 let (sine, cosine) = (from + (to - from) * (node + 1.0) / 2.0).sin_cos();
-                let x = 2.0 - 2.0 * cosine;
-                let value = within.map_or(self.at(x), |remainder| self.far_part(remainder, x));
+                let value = self.far_part(2.0 - 2.0 * cosine);
                 let weight = TAU * value * sine * weight * (to - from) / 2.0;
-                let (mut legendre, mut previous) = (1.0, 0.0);
-                for (l, factor) in factors.iter_mut().enumerate() {
+                for (factor, legendre) in factors.iter_mut().zip(legendre_polynomials(cosine)) {
                     *factor += weight * legendre;
-                    let next = ((2 * l + 1) as f64 * cosine * legendre - l as f64 * previous)
-                        / (l + 1) as f64;
-                    (legendre, previous) = (next, legendre);
                 }
             }
         }
         factors
+    }
+
+    /// What the far part has beyond its bands, at each cosine.
+    pub fn missed_by_bands(self, cosines: impl Iterator<Item = f64>) -> Vec<f32> {
+        let weight = |(l, factor): (usize, f64)| factor * (2 * l + 1) as f64 / (2.0 * TAU);
+        let weights: Vec<_> = self.factors().into_iter().enumerate().map(weight).collect();
+        let missed = |cosine| {
+            let terms = weights
+                .iter()
+                .zip(legendre_polynomials(cosine))
+                .map(|(weight, value)| weight * value);
+            (self.far_part(2.0 - 2.0 * cosine) - terms.sum::<f64>()) as f32
+        };
+        Vec::from_iter(cosines).into_par_iter().map(missed).collect()
     }
 }
 

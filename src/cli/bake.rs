@@ -73,22 +73,36 @@ impl BakeCommand {
         self.backend.start_threads()?;
         let opened = self.input.open(&self.inputs);
         let stem = self.output.join(self.name(opened.as_ref().ok()));
-        let work = || {
-            let environment = opened?;
-            let places = MapPlaces::plan(&stem, &set, self.force, |output| {
-                replacing::check_not_input(output, environment.files())
-            })?;
-            let (projector, start) = (self.backend.projector()?, Instant::now());
-            let watched = console.watch("reading", &environment, 1 + u64::from(set.split_sun));
-            let maps = places.set().bake(&projector, &watched);
-            let maps = maps.map_err(|error| Failure::about(&self.inputs[0], &error))?;
-            console.remark(&environment, maps.remarks, maps.gpu_failure.as_deref());
-            places.write(&maps, None, console)?;
-            let job = format!("{}, to {}", environment.chart(), self.to);
-            console.report(&job, &projector, maps.backend, start);
-            Ok(())
-        };
-        work().map_err(|failure| files::leaving(&named(&stem, self.to.suffixes()[0]), failure))
+        let leaving = |failure| files::leaving(&named(&stem, self.to.suffixes()[0]), failure);
+        let environment = opened.map_err(|error| leaving(self.explain(error)))?;
+        let places = MapPlaces::plan(&stem, &set, self.force, |output| {
+            replacing::check_not_input(output, environment.files())
+        })?;
+        self.work(&environment, &places, console).map_err(leaving)
+    }
+
+    fn work(&self, environment: &Environment, places: &MapPlaces, console: &Console) -> Result {
+        let (projector, set, start) = (self.backend.projector()?, places.set(), Instant::now());
+        let maps = set
+            .bake(&projector, &console.watch("reading", environment, 1 + u64::from(set.split_sun)));
+        let maps = maps.map_err(|error| Failure::about(&self.inputs[0], &error))?;
+        console.remark(environment, maps.remarks, maps.gpu_failure.as_deref());
+        places.write(&maps, None, console)?;
+        let suffixes: Vec<_> = maps.files.iter().map(|file| format!("*{}", file.suffix)).collect();
+        let job = format!("{}, to {}", environment.chart(), suffixes.join(" and "));
+        console.report(&job, &projector, maps.backend, start);
+        Ok(())
+    }
+
+    /// Why the inputs did not open.
+    fn explain(&self, error: shproj::Error) -> Failure {
+        let found = self.input.options().search(&self.inputs).found;
+        match Failure::for_image(&self.inputs, error) {
+            Failure::Failed(message) if found.len() > 1 => Failure::Failed(format!(
+                "{message}\nhelp: `shproj batch --bake` takes several environments"
+            )),
+            failure => failure,
+        }
     }
 
     /// The one that a batch would give it.

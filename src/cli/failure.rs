@@ -1,10 +1,10 @@
 //! How a command fails, and the advice that it adds to the library's errors.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use shproj::{Error, Fault, Invalid, Misfit};
+use shproj::{Error, Fault, Invalid, Misfit, Saved};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -85,6 +85,17 @@ impl Failure {
                 Self::Failed(explain(error))
             }
             _ => Self::Failed(format!("{}: {}", input.display(), explain(error))),
+        }
+    }
+
+    /// As `from`, where saved coefficients will not do in the place of an image.
+    pub fn for_image(inputs: &[PathBuf], error: Error) -> Self {
+        match inputs {
+            [path] if path.is_file() && Saved::open(path).is_ok() => Self::Usage(format!(
+                "{} holds coefficients, and reflections need the image itself",
+                path.display()
+            )),
+            _ => error.into(),
         }
     }
 

@@ -9,7 +9,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, RangedU64ValueParser, T
 use shproj::gpu::Gpu;
 use shproj::strum::{EnumMessage, VariantArray};
 use shproj::{
-    Backend, Environment, Layout, MAX_DEGREE, NonFinite, OpenOptions, Packing, Projector,
+    Backend, Environment, Layout, MAX_DEGREE, MapTarget, NonFinite, OpenOptions, Packing,
+    Projector, Target,
 };
 
 use super::failure::{Failure, Result};
@@ -147,4 +148,21 @@ impl BackendOptions {
             }
         }
     }
+}
+
+/// Takes the name of a target of either kind.
+pub fn target_parser() -> PossibleValuesParser {
+    let mut names: Vec<_> = choice::<Target>().possible_values().into_iter().flatten().collect();
+    for target in choice::<MapTarget>().possible_values().into_iter().flatten() {
+        let help = format!("With `--bake`: {}", target.get_help().cloned().unwrap_or_default());
+        let with_help = |value: &PossibleValue, help| value.clone().help(help);
+        match names.iter_mut().find(|name| name.get_name() == target.get_name()) {
+            Some(name) => {
+                let first = name.get_help().cloned().unwrap_or_default();
+                *name = with_help(name, format!("{first}. {help}"));
+            }
+            None => names.push(with_help(&target, help)),
+        }
+    }
+    PossibleValuesParser::new(names)
 }

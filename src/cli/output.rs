@@ -6,6 +6,7 @@ use shproj::{Saved, Target};
 
 use super::console::Console;
 use super::failure::{Failure, Result};
+use super::files::map_files::check_not_with_maps;
 use super::files::sun_file::Companions;
 use super::files::{self, place, replacing};
 use super::options::choice;
@@ -19,7 +20,7 @@ pub struct OutputOptions {
     /// The file to write [default: stdout].
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Replace the output's .sun.json even if shproj did not write it.
+    /// Replace a .sun.json that shproj did not write, or the coefficients that hold a bake's sun.
     #[arg(long)]
     force: bool,
 }
@@ -50,6 +51,7 @@ impl OutputOptions {
     /// Checks the sun files, before the work. With no file for the output there are none.
     pub fn plan(&self, is_split: bool, inputs: &[PathBuf]) -> Result<Option<Companions>> {
         let Some(path) = self.file() else { return Ok(None) };
+        check_not_with_maps(&path.with_extension(""), path, self.force)?;
         let companions = Companions::plan(path, self.target()?, is_split, self.force)?;
         for sun in companions.suns() {
             replacing::check_not_input(sun, inputs)?;

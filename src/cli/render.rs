@@ -224,7 +224,9 @@ impl Render {
     }
 
     fn balls(&self, console: &Console) -> Result<Picture> {
-        let (projector, environment) = (self.backend.start()?, self.input.open(&self.inputs)?);
+        let projector = self.backend.start()?;
+        let opened = self.input.open(&self.inputs);
+        let environment = opened.map_err(|error| Failure::for_image(&self.inputs, error))?;
         replacing::check_not_input(&self.output, environment.files())?;
         let mut balls = MetalBalls::new(self.width())?;
         balls.exposure = self.exposure;

@@ -89,7 +89,7 @@ pub enum Invalid {
     #[error("a roughness must be 0, or from 0.02 to 1, not {0}")]
     Roughness(f64),
     /// A map is empty or too large.
-    #[error("a map's size must be from 1 to {most}, not {size}")]
+    #[error("the size of a map or a skybox must be from 1 to {most}, not {size}")]
     MapSize { size: usize, most: usize },
     /// A set of maps cannot have what was asked of it.
     #[error("the {target} target {needs}")]

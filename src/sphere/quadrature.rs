@@ -1,4 +1,4 @@
-//! Gauss-Legendre quadrature.
+//! Legendre's polynomials, and Gauss-Legendre quadrature.
 
 use std::f64::consts::PI;
 
@@ -17,12 +17,16 @@ pub(crate) fn gauss_legendre(n: usize) -> impl Iterator<Item = (f64, f64)> {
     })
 }
 
-/// P_n(z) and P_(n-1)(z), by Bonnet's recurrence.
+/// P_n(z) and P_(n-1)(z)
 fn legendre(n: usize, z: f64) -> (f64, f64) {
-    let (mut value, mut below) = (1.0, 0.0);
-    for l in 1..=n {
-        let l = l as f64;
-        (value, below) = (((2.0 * l - 1.0) * z * value - (l - 1.0) * below) / l, value);
-    }
-    (value, below)
+    legendre_polynomials(z).take(n + 1).fold((0.0, 0.0), |(below, _), value| (value, below))
+}
+
+/// P_0(z), P_1(z) and so on, by Bonnet's recurrence.
+pub(crate) fn legendre_polynomials(z: f64) -> impl Iterator<Item = f64> {
+    let (mut next, mut value) = (1.0, 0.0);
+    (1_u32..).map(f64::from).map(move |l| {
+        (next, value) = (((2.0 * l - 1.0) * z * next - (l - 1.0) * value) / l, next);
+        value
+    })
 }

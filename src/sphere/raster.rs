@@ -1,11 +1,13 @@
 //! A whole sphere of texels in memory: a reconstruction, or an environment made small.
 
 use glam::{DVec2, DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::chart::{Chart, Kind};
 use super::layout::Layout;
 use super::spacing::centre;
 use crate::error::Result;
+use crate::exec::cancel::Cancel;
 
 /// Linear RGB texels on a chart.
 ///
@@ -43,7 +45,7 @@ impl Raster {
         &self.texels[face * area..][..area]
     }
 
-    /// The colour towards `direction`, interpolated linearly.
+    /// The colour towards `direction`, interpolated between the four nearest texels.
     pub fn at(&self, direction: impl Into<DVec3>) -> Vec3 {
         let (face, position) = self.chart.locate(direction.into());
         self.on_face(face, position)
@@ -60,7 +62,20 @@ impl Raster {
             (at.floor().to_array().map(|i| i as isize), (at - at.floor()).as_vec2());
         let row =
             |y| self.texel_near(face, left, y).lerp(self.texel_near(face, left + 1, y), share.x);
-        row(top).lerp(row(top + 1), share.y)
+        row(top).lerp(row(top + 1), share.y + self.lean(top) * share.y * (1.0 - share.y))
+    }
+
+    /// Between two rows of a panorama, a straight blend would give the one nearer the pole up to
+    /// 12% more light than it has. Bending it by 1/4 to 1/3 of the solid angle's relative slope,
+    /// by how finely it is sampled, gives each its own.
+    #[inline]
+    fn lean(&self, top: isize) -> f32 {
+        let (rows, between) = (self.chart.rows(), top as f64 + 0.5);
+        let [above, below] = [between - rows.texel_at(-1.0), rows.texel_at(1.0) - between];
+        if self.chart.kind() != Kind::Panorama || above.min(below) < 0.25 {
+            return 0.0;
+        }
+        (0.29 * (below - above) / (above * below)) as f32
     }
 
     /// A texel, which may lie just over a seam.
@@ -97,18 +112,18 @@ impl Raster {
         self.texels[(face * self.chart.height() + y) * self.chart.width() + x].into()
     }
 
-    /// A cube or a panorama with so many times the columns and the rows, interpolated.
-    pub(crate) fn enlarged(&self, [across, down]: [usize; 2]) -> Result<Self> {
-        let (width, height) = (self.chart.width() * across, self.chart.height() * down);
-        let chart = if self.chart.kind() == Kind::Cube {
-            Chart::cube(width)
-        } else {
-            Chart::panorama(width, height)
-        }?;
-        let texel = |[face, x, y]: [usize; 3]| {
-            self.on_face(face, DVec2::new(centre(x, width), centre(y, height))).into()
-        };
-        Ok(Self { chart, texels: chart.places().map(texel).collect() })
+    /// The same on a finer chart of its kind, interpolated.
+    pub(crate) fn enlarged(&self, chart: Chart, cancel: &Cancel) -> Result<Self> {
+        let (width, height) = (chart.width(), chart.height());
+        let mut texels = vec![[0.0; 3]; chart.texels() as usize];
+        texels.par_chunks_mut(width).enumerate().try_for_each(|(row, texels)| {
+            for (x, texel) in texels.iter_mut().enumerate() {
+                let position = DVec2::new(centre(x, width), centre(row % height, height));
+                *texel = self.on_face(row / height, position).into();
+            }
+            cancel.check()
+        })?;
+        Ok(Self { chart, texels })
     }
 
     /// The rows of one image: for a cube, a horizontal cross with black in its unused cells.

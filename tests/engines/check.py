@@ -103,13 +103,14 @@ def three(studio, renderer):
     for name, images, options, names in [
         ("interior", ["interior.hdr"], "", [*BALLS, "sky"]),
         ("cube", FACES, "", [*BALLS, "sky"]),
+        ("sunrise", ["sunrise.hdr"], "", BALLS),
         ("sunrise", ["sunrise.hdr"], "--split-sun", ["matte", "rough"]),
     ]:
         inputs = " ".join(images)
         own = studio.draw(renderer, f"await lightBy({images});", [*names, "glass"])
         studio.shproj(f"bake {inputs} -o maps --to three --skybox 256 {options}")
         ours = studio.draw(renderer, (maps + skybox).replace("sunrise", name), names)
-        studio.compare(f"three.{renderer}, maps of {name}", ours, own)
+        studio.compare(f"three.{renderer}, maps of {name} {options}", ours, own)
         studio.shproj(f"project {inputs} --split-sun --to three -o probe.json")
         studio.compare(f"three.{renderer}, probe of {name}", studio.draw(renderer, probe, ["matte", "glass"]), own)
 

@@ -73,7 +73,7 @@ fn real_panoramas_give_the_sum_over_their_texels() {
     for environment in real_panoramas() {
         let source = environment.thumbnail(usize::MAX).unwrap();
         let brightest = texels(&source).max_by(|a, b| a.1.x.total_cmp(&b.1.x)).unwrap().0;
-        for roughness in sweep([0.08, 0.1, 0.14, 0.2, 0.24, 0.25, 0.5, 0.75, 1.0], 4) {
+        for roughness in sweep([0.08, 0.1, 0.14, 0.2, 0.25, 0.24, 0.5, 0.75, 1.0], 4) {
             for projector in fast_backends() {
                 let size = if projector.gpu().is_some() { 12 } else { 64 };
                 let map =
@@ -106,6 +106,27 @@ fn the_sharpest_lobes_agree_with_the_reference() {
             let errors = texels(&found[0]).zip(texels(&expected[0])).map(|(a, b)| error(a.1, b.1));
             assert_accurate(errors.collect(), (&environment, projector));
         }
+    }
+}
+
+#[test]
+fn a_sun_does_not_ring_in_a_dark_sky() {
+    // It sheds 700 times the sky's light.
+    let scene =
+        Scene::from_fn(panorama(512, 256), |_| DVec3::splat(0.05)).with([0, 300, 70], [1e6; 3]);
+    let sun = (scene.chart.direction(0, 300, 70), 1e6 * scene.chart.solid_angle(300, 70));
+    let roughnesses = [0.12, 0.2, 0.25, 0.5, 0.75, 1.0];
+    for (map, roughness) in cpu()
+        .bake(&scene.environment(), &cubes(48, &roughnesses))
+        .unwrap()
+        .maps
+        .iter()
+        .zip(roughnesses)
+    {
+        let expected =
+            |normal: DVec3| DVec3::splat(0.05 + sun.1 * lobe(roughness)(normal.dot(sun.0)));
+        let errors = texels(map).map(|(normal, colour, _)| error(colour, expected(normal)));
+        assert_accurate(errors.collect(), roughness);
     }
 }
 
@@ -247,9 +268,12 @@ fn a_sharp_level_keeps_a_suns_light_and_its_place() {
 }
 
 #[test]
-fn a_sun_at_a_panoramas_pole_or_seam_keeps_its_light() {
+fn a_sun_at_a_pole_a_seam_or_a_corner_keeps_its_light() {
     for (chart, place @ [_, x, y], turn) in [
         (cube(64), [2, 32, 32], "y:0"),
+        (cube(64), [2, 0, 0], "y:0"),
+        (panorama(128, 64), [0, 9, 0], "x:70"),
+        (panorama(256, 128), [0, 9, 127], "z:50"),
         (cube(65), [3, 32, 32], "y:10"),
         (panorama(512, 256), [0, 256, 128], "x:90"),
         (panorama(512, 256), [0, 0, 100], "y:0.3"),

@@ -313,6 +313,38 @@ fn no_stale_file_is_left_to_be_read_with_new_ones() {
     let stderr = run(folder.path(), "bake sky.exr -o again --size 8 --to three", 0).stderr;
     assert_mentions(stderr, &["sky_diffuse.ktx2 is from an earlier bake"]);
 
+    assert!(
+        !run(folder.path(), "bake sky.exr -o fresh --to dds --size 16 --rotate y:90", 0)
+            .stderr
+            .contains("warning")
+    );
+    fs::write(folder.path().join("fresh/sky_skybox.ktx2"), "painted over").unwrap();
+    assert_mentions(
+        run(folder.path(), "bake sky.exr -o fresh --size 8", 0).stderr,
+        &["skybox.ktx2 is not shproj's own"],
+    );
+
+    for (options, size) in
+        [("--size 8", 8), ("--size 4", 4), ("--size 4 --skybox 12", 12), ("--size 8", 12)]
+    {
+        run(folder.path(), &format!("bake sky.exr -o ktx --to filament {options}"), 0);
+        assert_eq!(opened(folder.path().join("ktx/sky_skybox.ktx")).chart().width(), size);
+    }
+
+    run(folder.path(), "bake @/assets/sunrise.hdr --size 8 -o split --split-sun", 0);
+    assert_refused(
+        folder.path(),
+        "project sky.exr -o split/sunrise.json",
+        1,
+        &["holds the sun of"],
+    );
+    assert_mentions(
+        run(folder.path(), "batch @/assets/sunrise.hdr -o split", 1).stderr,
+        &["holds the sun of"],
+    );
+    assert_refused(folder.path(), "bake split/sunrise.json -o split", 2, &["the image itself"]);
+    assert_refused(folder.path(), "bake sky.exr @/assets/sunrise.hdr -o two", 1, &["batch --bake"]);
+
     run(folder.path(), "project @/assets/sunrise.hdr --split-sun --to three -o sunrise.json", 0);
     run(folder.path(), "bake @/assets/sunrise.hdr --size 8 -o .", 0);
     assert_eq!(read_json(folder.path().join("sunrise.sun.json")), Value::Null);

@@ -17,12 +17,12 @@ use shproj::{Found, Search};
 
 use self::item::Item;
 use self::ledger::Ledger;
-use self::product::{Product, Workshop, target_parser};
+use self::product::{Product, Workshop};
 use self::stack::Stack;
 use super::bake::MapOptions;
 use super::console::Console;
 use super::failure::{Failure, Result, refuse_if};
-use super::options::{BackendOptions, InputOptions, degree_parser};
+use super::options::{BackendOptions, InputOptions, degree_parser, target_parser};
 use super::shaping::ShapingOptions;
 
 /// Project or bake many environments, and redo only what has changed.
@@ -169,6 +169,11 @@ impl Batch {
     fn search(&self, product: &Product, console: &Console) -> Result<(Vec<Found>, usize)> {
         let Search { found, errors, .. } =
             self.input.options().search_where(&self.paths, |file| !product.passes_over(file));
+        for path in self.paths.iter().filter(|path| product.passes_over(path)) {
+            let path = path.display();
+            console
+                .note(format!("passing over {path}, which shproj baked; `shproj bake` takes it"));
+        }
         let unsearched = errors.len();
         for error in errors {
             console.error(&error.into());
@@ -207,7 +212,8 @@ impl Batch {
         let share = budget / rayon::current_num_threads().min(pending.len()) as u64;
         let open = |(item, found): (&'a Item, Found)| {
             let environment = found.open().map(|environment| environment.within_memory(share));
-            let bytes = environment.as_ref().map_or(0, |opened| product.memory_needed(opened));
+            let bytes =
+                environment.as_ref().map_or(0, |opened| product.memory_needed(item, opened));
             ((item, found, environment), bytes)
         };
         let written = budget::run_within(budget, pending, open, |(item, found, environment)| {

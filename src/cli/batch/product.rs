@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use shproj::{Environment, Export, Form, MapSet, MapTarget, Projector, Shaping, Target};
+use shproj::{Environment, Export, Form, MapSet, Projector, Shaping, Target};
 
 use super::item::Item;
 use super::ledger::Ledger;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Result};
-use crate::cli::files::map_files::{MapPlaces, all_suffixes, is_own_map};
+use crate::cli::files::map_files::{
+    MapPlaces, all_suffixes, check_not_with_maps, is_own_map, with_earlier_skybox,
+};
 use crate::cli::files::replacing::{check_chosen, check_not_input, form_at};
 use crate::cli::files::sun_file::Companions;
 use crate::cli::files::{self, named};
-use crate::cli::options::choice;
 
 #[derive(Debug)]
 pub enum Product {
@@ -30,23 +30,6 @@ pub struct Workshop<'a> {
     pub force: bool,
     /// The real paths of all its inputs. Only a map can have the name of one.
     pub inputs: HashSet<PathBuf>,
-}
-
-/// Takes the name of a target of either kind.
-pub fn target_parser() -> PossibleValuesParser {
-    let mut names: Vec<_> = choice::<Target>().possible_values().into_iter().flatten().collect();
-    for target in choice::<MapTarget>().possible_values().into_iter().flatten() {
-        let help = format!("With `--bake`: {}", target.get_help().cloned().unwrap_or_default());
-        let with_help = |value: &PossibleValue, help| value.clone().help(help);
-        match names.iter_mut().find(|name| name.get_name() == target.get_name()) {
-            Some(name) => {
-                let first = name.get_help().cloned().unwrap_or_default();
-                *name = with_help(name, format!("{first}. {help}"));
-            }
-            None => names.push(with_help(&target, help)),
-        }
-    }
-    PossibleValuesParser::new(names)
 }
 
 impl Product {
@@ -74,10 +57,12 @@ impl Product {
             && is_own_map(file)
     }
 
-    pub fn memory_needed(&self, environment: &Environment) -> u64 {
+    pub fn memory_needed(&self, item: &Item, environment: &Environment) -> u64 {
         match self {
             Self::Coefficients { degree, .. } => environment.memory_needed(*degree),
-            Self::Maps(set) => set.memory_needed(environment).unwrap_or_default(),
+            Self::Maps(set) => {
+                with_earlier_skybox(&item.stem, set).memory_needed(environment).unwrap_or_default()
+            }
         }
     }
 
@@ -100,6 +85,7 @@ impl Product {
                     return Err(environment.err().map_or(obstacle, Failure::from));
                 }
                 let environment = environment.map_err(|error| leaving(error.into()))?;
+                check_not_with_maps(&item.stem, item.output(), *force)?;
                 let plan = Companions::plan(item.output(), *target, shaping.split_sun, *force);
                 let plan = plan.map_err(leaving)?;
                 let shaped = projector.project_shaped(&environment, *degree, shaping);

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use shproj::strum::VariantArray;
-use shproj::{Environment, Form, MapFile, MapFiles, MapSet, MapTarget, Target};
+use shproj::{Environment, Form, MapFile, MapFiles, MapSet, MapTarget, Saved, Target};
 
 use super::named;
 use super::replacing::{check_chosen, form_at};
@@ -44,8 +44,7 @@ impl MapPlaces {
         force: bool,
         check_not_input: impl Fn(&Path) -> Result,
     ) -> Result<Self> {
-        let set =
-            MapSet { skybox: set.skybox.or_else(|| earlier_skybox(stem, set)), ..set.clone() };
+        let set = with_earlier_skybox(stem, set);
         for suffix in set.suffixes()? {
             let map = named(stem, suffix);
             check_not_input(&map)?;
@@ -70,14 +69,31 @@ impl MapPlaces {
         }
         let export = Target::Json.export(&maps.saved)?;
         let json = named(&self.stem, ".json");
-        let is_same_light = std::fs::read(&json).is_ok_and(|earlier| earlier == export.data);
+        let earlier = Saved::open(&json).ok();
         let files = maps.files.iter().map(|file| (named(&self.stem, file.suffix), &file.data[..]));
         self.coefficients.write_with(files.collect(), &export, scratch, console)?;
+
         for file in &maps.files {
             self.warn_of_lost_light(file, maps, console);
         }
-        if !is_same_light {
-            self.warn_of_other_targets(maps, &json, console);
+        let written: Vec<_> = maps.files.iter().map(|file| file.suffix).collect();
+        warn_of_maps_left(&self.stem, earlier.as_ref(), &written, console);
+        if let Some(degree) =
+            earlier.map(|earlier| earlier.sh.degree()).filter(|&degree| degree > 2)
+        {
+            console.warn(format_args!(
+                "{} held degree {degree}, and now holds degree 2",
+                json.display()
+            ));
+        }
+        let skybox = self.set.target.skybox_suffix().filter(|suffix| !written.contains(suffix));
+        if let Some(skybox) =
+            skybox.map(|suffix| named(&self.stem, suffix)).filter(|path| path.exists())
+        {
+            console.warn(format_args!(
+                "{} is not shproj's own, so it was not baked again and may be out of date",
+                skybox.display()
+            ));
         }
         Ok(())
     }
@@ -87,7 +103,7 @@ impl MapPlaces {
             return;
         }
         let remedy = if maps.saved.is_split() {
-            "`--to exr` holds any value"
+            "they are no sun's, so dim the image, and raise the light's intensity in the engine"
         } else {
             "if they are a sun's, `--split-sun` avoids it"
         };
@@ -98,28 +114,62 @@ impl MapPlaces {
             100.0 * file.lost
         ));
     }
+}
 
-    fn warn_of_other_targets(&self, maps: &MapFiles, json: &Path, console: &Console) {
-        for suffix in all_suffixes() {
-            let map = named(&self.stem, suffix);
-            if maps.files.iter().all(|file| file.suffix != suffix) && is_own_map(&map) {
-                console.warn(format_args!(
-                    "{} is from an earlier bake, and no longer goes with {}; give each target a \
-                     folder of its own",
-                    map.display(),
-                    json.display()
-                ));
-            }
-        }
+/// Our maps of this name, but for those with the suffixes in `apart`.
+fn maps_beside(stem: &Path, apart: &[&str]) -> impl Iterator<Item = PathBuf> {
+    let others = all_suffixes().into_iter().filter(|suffix| !apart.contains(suffix));
+    others.map(|suffix| named(stem, suffix)).filter(|map| is_own_map(map))
+}
+
+/// Names the maps that went with the `earlier` light, if the coefficients now hold another.
+fn warn_of_maps_left(stem: &Path, earlier: Option<&Saved>, written: &[&str], console: &Console) {
+    let json = named(stem, ".json");
+    if earlier
+        .zip(Saved::open(&json).ok())
+        .is_some_and(|(earlier, now)| is_same_light(earlier, &now))
+    {
+        return;
+    }
+    for map in maps_beside(stem, written) {
+        console.warn(format_args!(
+            "{} is from an earlier bake, and no longer goes with {}; give each target a folder of \
+             its own",
+            map.display(),
+            json.display()
+        ));
     }
 }
 
-/// The size of our own skybox beside these maps, unless the target makes one anyway.
-fn earlier_skybox(stem: &Path, set: &MapSet) -> Option<usize> {
-    let suffix = set.target.skybox_suffix()?;
-    let skybox = named(stem, suffix);
-    if set.suffixes().ok()?.contains(&suffix) || !is_own_map(&skybox) {
-        return None;
+fn is_same_light(a: &Saved, b: &Saved) -> bool {
+    a.sun.is_some() == b.sun.is_some() && a.sh.error_against(&b.sh) < 1e-3
+}
+
+/// Refuses to put other coefficients in the place of those that hold the sun of some maps.
+pub fn check_not_with_maps(stem: &Path, output: &Path, force: bool) -> Result {
+    let holds_sun = || Saved::open(output).is_ok_and(|saved| saved.sun.is_some());
+    if force || output != named(stem, ".json") || !holds_sun() {
+        return Ok(());
     }
-    Some(Environment::open(skybox).ok()?.chart().width())
+    let Some(map) = maps_beside(stem, &[]).next() else { return Ok(()) };
+    Err(Failure::Failed(format!(
+        "{} holds the sun of {}; choose another output, or replace it with `--force`",
+        output.display(),
+        map.display()
+    )))
+}
+
+/// `set`, with a skybox of the size of our earlier one if it asks for none. That would be stale.
+pub fn with_earlier_skybox(stem: &Path, set: &MapSet) -> MapSet {
+    let earlier = || {
+        let skybox =
+            Some(named(stem, set.target.skybox_suffix()?)).filter(|path| is_own_map(path))?;
+        let size = Environment::open(&skybox).ok()?.chart().width();
+        // One that is made anyway, at the size of the maps, goes on following that.
+        let is_made_anyway = set.suffixes().ok()?.len() == set.target.suffixes().len();
+        let main = Environment::open(named(stem, set.target.suffixes()[0]));
+        let follows = is_made_anyway && main.is_ok_and(|main| main.chart().width() == size);
+        (!follows).then_some(size)
+    };
+    MapSet { skybox: set.skybox.or_else(earlier), ..set.clone() }
 }

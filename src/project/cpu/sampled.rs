@@ -18,11 +18,11 @@ pub(crate) const MOST_IN_BLOCK: usize = OCTANTS * SIDE * SIDE;
 
 pub(crate) struct Sampled {
     pub projection: Projection,
-    pub samples: Weighed,
+    pub samples: Weighted,
 }
 
 /// Samples that can be taken as directions, each with radiance times solid angle.
-pub(crate) struct Weighed {
+pub(crate) struct Weighted {
     fold: Fold,
     samples: Samples,
 }
@@ -40,10 +40,10 @@ pub(crate) fn project<T>(
     let transform = Transform::on_grid(grid, degree);
     let mut samples = Samples::new(&transform.grid);
     let projection = transform.project_streamed(environment, &mut samples, work, merge)?;
-    Ok(Sampled { projection, samples: Weighed { fold: transform.fold, samples } })
+    Ok(Sampled { projection, samples: Weighted { fold: transform.fold, samples } })
 }
 
-impl Weighed {
+impl Weighted {
     pub fn blocks(&self) -> Vec<Square> {
         self.fold.squares(SIDE)
     }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::seal;
-use super::target::{Container, MapTarget};
+use super::target::{Container, Ladder, MapTarget};
 use super::texels::limit;
 use crate::bake::plan::{Bake, Baked, Level, MAX_SIZE};
 use crate::environment::Environment;
@@ -148,7 +148,7 @@ impl MapSet {
         if let Some(file) = scheme.diffuse {
             add(file, Level::cube(DIFFUSE_SIZE, 1.0)?);
         }
-        let by_default = (self.target == MapTarget::Filament).then(|| self.size.unwrap_or(SIZE));
+        let by_default = scheme.needs_skybox.then(|| self.size.unwrap_or(SIZE));
         if let Some(size) = self.skybox.or(by_default) {
             add(
                 scheme.skybox.ok_or_else(|| self.refusal("has no skybox"))?,
@@ -167,14 +167,15 @@ impl MapSet {
         let usual = most.saturating_sub(scheme.smallest.ilog2() as usize);
         // A size too small for the usual chain gets a whole one, as from cmgen.
         let count = self.levels.unwrap_or(if usual > 1 { usual } else { most });
-        if matches!(self.target, MapTarget::Babylon | MapTarget::Gltf) && !size.is_power_of_two() {
+        if scheme.needs_power_of_two && !size.is_power_of_two() {
             return Err(self.refusal(format!("needs a size that is a power of two, not {size}")));
         }
-        if self.target == MapTarget::Babylon && count != most {
+        if scheme.ladder == Ladder::Babylon && count != most {
             return Err(self.refusal(format!("needs all {most} levels of a size of {size}")));
         }
         // An engine that lights by its last level would take a sharp one for diffuse light.
-        let least = if scheme.axes.is_some() { 2 } else { 1 };
+        let is_engine = scheme.axes.is_some();
+        let least = if is_engine { 2 } else { 1 };
         if most < least {
             return Err(self.refusal("needs a size of at least 2"));
         }

@@ -68,6 +68,9 @@ pub(super) struct Scheme {
     pub ladder: Ladder,
     /// The last level's size, by default.
     pub smallest: usize,
+    pub needs_power_of_two: bool,
+    /// Whether it gets a skybox without asking.
+    pub needs_skybox: bool,
     /// An engine's: those of its maps, and those of its world.
     pub axes: Option<[AxesByKind; 2]>,
 }
@@ -108,6 +111,8 @@ impl MapTarget {
             skybox: Some(skybox),
             ladder: Ladder::Even,
             smallest: 8,
+            needs_power_of_two: false,
+            needs_skybox: false,
             axes: None,
         };
         let ktx2 = ["_specular.ktx2", "_diffuse.ktx2", "_skybox.ktx2"].map(ktx::version_2);
@@ -128,6 +133,7 @@ impl MapTarget {
                 skybox: Some(ktx::FILAMENT_SKYBOX),
                 ladder: Ladder::Quadratic,
                 smallest: 16,
+                needs_skybox: true,
                 ..engine([MIRRORED; 2])
             },
             Self::Babylon => Scheme {
@@ -135,11 +141,15 @@ impl MapTarget {
                 skybox: Some(dds[2]),
                 ladder: Ladder::Babylon,
                 smallest: 1,
+                needs_power_of_two: true,
                 ..engine([NATIVE; 2])
             },
-            Self::Gltf => {
-                Scheme { main: gltf::CONTAINER, smallest: 16, ..engine([NATIVE, MIRRORED]) }
-            }
+            Self::Gltf => Scheme {
+                main: gltf::CONTAINER,
+                smallest: 16,
+                needs_power_of_two: true,
+                ..engine([NATIVE, MIRRORED])
+            },
             Self::Panorama => Scheme {
                 main: openexr::container("_panorama.exr"),
                 diffuse: None,
