@@ -48,8 +48,8 @@ struct Task {
 /// What the CPU would spend on the direct sums, and the texels that go each way.
 pub(super) fn costs(blurs: &[Blur]) -> Costs {
     /// About the points that a texel meets in one shell.
-    const MET: f64 = 3000.0;
-    const SECONDS_A_VECTOR: f64 = 2e-9;
+    const MET: f64 = 4000.0;
+    const SECONDS_A_VECTOR: f64 = 2.5e-9;
     let sums: u64 = blurs.iter().map(|blur| blur.chart.texels() * blur.shells.len() as u64).sum();
     let vectors = sums as f64 * MET / lanes() as f64;
     // Making a texel's part of the list, and reading it back, is like sending this many.
