@@ -23,8 +23,8 @@ fn main() -> shproj::Result<()> {
 
     // A blue sky that is brighter and warmer towards -X.
     let (even, glow) = (DVec3::new(0.4, 0.6, 1.0), DVec3::new(0.4, 0.3, 0.1));
-    let sky = Sh::from_fn(DEGREE, |d| even - glow * d.x)?;
-    let irradiance = sky.dot(&visibility);
+    let sky = Sh::from_smooth_fn(DEGREE, |d| even - glow * d.x)?;
+    let irradiance = sky.dot(&visibility)?;
     println!("irradiance beside the wall: {irradiance:.4}");
 
     // Over that quarter, ∫ y = π/2 and ∫ -xy = 2/3.

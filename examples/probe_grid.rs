@@ -1,17 +1,19 @@
-//! Renders a room into a grid of light probes, projects them, and shades from the result, all in
-//! one command encoder.
+//! Renders a room into a grid of light probes, projects and derings them, blends them into a
+//! history, stores that in a volume and shades from it, all in one command encoder.
 //!
 //! `cargo run --release --example probe_grid [PICTURE.png]`
 
 use shproj::glam::{Mat4, Vec3, camera};
-use shproj::gpu::{EVALUATE_WGSL, Output, Probes, TextureProjector};
+use shproj::gpu::{EVALUATE_WGSL, Output, Probes, TextureProjector, Volume};
 use shproj::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use shproj::wgpu::{self, BufferUsages, TextureFormat, TextureUsages};
+use shproj::wgpu::{self, BindingResource, BufferUsages, TextureFormat, TextureUsages};
 use shproj::{Channels, Chart, Environment, Image};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PROBES: u32 = 18;
+const GRID: [u32; 3] = [3, 3, 2];
+const PROBES: u32 = GRID[0] * GRID[1] * GRID[2];
+const WINDOW: &str = "hann:12";
 const FACE_SIZE: u32 = 64;
 const PICTURE_SIZE: u32 = 512;
 /// The walls, in the order +X -X +Y -Y +Z -Z, and the window.
@@ -71,8 +73,20 @@ fn run(adapter: &wgpu::Adapter, path: &std::path::Path) -> Result {
     );
     let picture =
         target(&device, PICTURE_SIZE, 1, TextureFormat::Rgba8UnormSrgb, TextureUsages::COPY_SRC);
-    let coefficients =
-        buffer(Output::size(2, PROBES), BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+    let coefficients = buffer(Output::size(2, PROBES), BufferUsages::STORAGE);
+    let history = Output::new(
+        &buffer(Output::size(2, PROBES), BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+        0,
+        2,
+        PROBES,
+    )?;
+    let volume = device.create_texture(&Volume::L2.descriptor(GRID));
+    let linear = wgpu::FilterMode::Linear;
+    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: linear,
+        min_filter: linear,
+        ..Default::default()
+    });
     let pixels = buffer(
         (4 * PICTURE_SIZE * PICTURE_SIZE).into(),
         BufferUsages::MAP_READ | BufferUsages::COPY_DST,
@@ -89,8 +103,14 @@ fn run(adapter: &wgpu::Adapter, path: &std::path::Path) -> Result {
         usage: BufferUsages::UNIFORM,
     };
     let scene = device.create_buffer_init(&scene);
-    let room = Pass::new(&device, "room", &cubes, &[&scene]);
-    let shading = Pass::new(&device, "picture", &picture, &[&scene, &coefficients]);
+    let room = Pass::new(&device, "room", &cubes, &[scene.as_entire_binding()]);
+    let view = volume.create_view(&Default::default());
+    let resources = [
+        scene.as_entire_binding(),
+        BindingResource::TextureView(&view),
+        BindingResource::Sampler(&sampler),
+    ];
+    let shading = Pass::new(&device, "picture", &picture, &resources);
     let projector = TextureProjector::new(&device);
 
     // One frame.
@@ -98,7 +118,12 @@ fn run(adapter: &wgpu::Adapter, path: &std::path::Path) -> Result {
     for layer in 0..6 * PROBES {
         room.draw(&mut encoder, &cubes, layer, 14);
     }
-    let output = projector.record(&mut encoder, &Probes::new(&cubes), 2, &coefficients, 0)?;
+    let fresh = projector.record(&mut encoder, &Probes::new(&cubes), 2, &coefficients, 0)?;
+    projector.window(&mut encoder, &fresh, WINDOW.parse()?)?;
+    projector.dering(&mut encoder, &fresh)?;
+    // The first frame starts the history. Later ones would take 0.1 or so.
+    projector.blend(&mut encoder, &fresh, &history, 1.0)?;
+    projector.store(&mut encoder, &history, Volume::L2, &volume)?;
     shading.draw(&mut encoder, &picture, 0, 3);
     let layout =
         wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * PICTURE_SIZE), ..Default::default() };
@@ -111,8 +136,9 @@ fn run(adapter: &wgpu::Adapter, path: &std::path::Path) -> Result {
     queue.submit([encoder.finish()]);
 
     // A face that is turned, mirrored or out of order would disagree with rays cast on the CPU.
-    for (probe, position) in projector.read_blocking(&output)?.into_iter().zip(positions()) {
-        let error = probe?.sh.error_against(&cast_rays(position)?);
+    for (probe, position) in projector.read_blocking(&history)?.into_iter().zip(positions()) {
+        let (expected, _) = cast_rays(position)?.windowed(WINDOW.parse()?).deringed()?;
+        let error = probe?.sh.error_against(&expected);
         assert!(error < 0.01, "the probe at {position} is {error} off");
     }
     image::save_buffer(
@@ -163,7 +189,7 @@ fn target(
     })
 }
 
-/// A pair of entry points in `probe_grid.wgsl`, with their buffers.
+/// A pair of entry points in `probe_grid.wgsl`, with what they bind.
 struct Pass(wgpu::RenderPipeline, wgpu::BindGroup);
 
 impl Pass {
@@ -171,12 +197,10 @@ impl Pass {
         device: &wgpu::Device,
         name: &str,
         target: &wgpu::Texture,
-        buffers: &[&wgpu::Buffer],
+        resources: &[BindingResource],
     ) -> Self {
-        let source = format!(
-            "const PROBES = {PROBES};\nconst RADIUS = 0.15;\n{}{EVALUATE_WGSL}",
-            include_str!("probe_grid.wgsl")
-        );
+        let source =
+            format!("const PROBES = {PROBES};\n{}{EVALUATE_WGSL}", include_str!("probe_grid.wgsl"));
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: None,
             source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -206,10 +230,9 @@ impl Pass {
             multiview_mask: None,
             cache: None,
         });
-        let entries = (0..).zip(buffers).map(|(binding, buffer)| wgpu::BindGroupEntry {
-            binding,
-            resource: buffer.as_entire_binding(),
-        });
+        let entries = (0..)
+            .zip(resources.iter().cloned())
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let (layout, entries) = (&pipeline.get_bind_group_layout(0), &Vec::from_iter(entries));
         let bindings =
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });

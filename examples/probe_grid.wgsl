@@ -1,5 +1,9 @@
 // The room of `probe_grid.rs`: a box from -1 to 1.
 
+const RADIUS = 0.15;
+// The box that the grid's cells fill, around the origin.
+const GRID_BOX = vec3(1.86, 1.86, 2.48);
+
 struct Scene {
     // One for each face of each probe.
     cameras: array<mat4x4f, 6 * PROBES>,
@@ -9,7 +13,10 @@ struct Scene {
 }
 
 @group(0) @binding(0) var<uniform> scene: Scene;
-@group(0) @binding(1) var<storage> sh_coefficients: array<vec4f>;
+@group(0) @binding(1) var volume: texture_3d<f32>;
+@group(0) @binding(2) var blend: sampler;
+// Only the functions that read the buffer need this bound.
+@group(0) @binding(3) var<storage> sh_coefficients: array<vec4f>;
 
 fn wall_colour(p: vec3f) -> vec3f {
     if p.x < -0.999 && all(abs(p.yz - vec2(0.3, -0.3)) < vec2(0.4)) {
@@ -44,7 +51,7 @@ fn picture_vertex(@builtin(vertex_index) vertex: u32) -> Vertex {
     return Vertex(vec4(corner, 0.0, 1.0), vec3(0.5 * corner, -1.0));
 }
 
-// A white ball at each probe, lit by that probe, seen from +Z through the near wall.
+// A white ball at each probe, lit from the volume, seen from +Z through the near wall.
 @fragment
 fn picture_fragment(vertex: Vertex) -> @location(0) vec4f {
     let eye = vec3(0.0, 0.0, 3.0);
@@ -59,7 +66,7 @@ fn picture_fragment(vertex: Vertex) -> @location(0) vec4f {
         let hit = along - sqrt(max(half_chord_squared, 0.0));
         if half_chord_squared > 0.0 && hit < distance {
             distance = hit;
-            colour = sh_irradiance(probe, 2, normalize(hit * ray - centre)) / 3.14159265;
+            colour = sh_l2_irradiance(volume, blend, (eye + hit * ray) / GRID_BOX + 0.5, normalize(hit * ray - centre)) / 3.14159265;
         }
     }
     return vec4(colour, 1.0);

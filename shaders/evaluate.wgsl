@@ -9,12 +9,12 @@
 
 // The light that arrives from `direction`.
 fn sh_radiance(probe: u32, degree: u32, direction: vec3f) -> vec3f {
-    return sh_sum(probe, degree, direction, false);
+    return sh_sum(probe * (degree + 1) * (degree + 1), degree, direction, false);
 }
 
 // The light that falls on a surface facing `normal`. A Lambert surface shows albedo / π times this.
 fn sh_irradiance(probe: u32, degree: u32, normal: vec3f) -> vec3f {
-    return sh_sum(probe, degree, normal, true);
+    return sh_sum(probe * (degree + 1) * (degree + 1), degree, normal, true);
 }
 
 // How many of the probe's texels were NaN or infinite, and were taken as black.
@@ -22,8 +22,8 @@ fn sh_non_finite(probe: u32, degree: u32) -> f32 {
     return sh_coefficients[probe * (degree + 1) * (degree + 1)].w;
 }
 
-fn sh_sum(probe: u32, degree: u32, d: vec3f, lambert: bool) -> vec3f {
-    let first = probe * (degree + 1) * (degree + 1);
+// `first` is the probe's first entry.
+fn sh_sum(first: u32, degree: u32, d: vec3f, lambert: bool) -> vec3f {
     let factors = select(vec3(1.0), 3.14159265 * vec3(1.0, 2.0 / 3.0, 0.25), lambert);
     var sum = factors[0] * 0.28209479 * sh_coefficients[first];
     if degree >= 1 {

@@ -47,10 +47,11 @@ pub use error::limits::MAX_DEGREE;
 pub use error::misfit::{LayoutError, Misfit};
 pub use error::{Error, Result};
 pub use exec::cancel::Cancel;
-pub use lighting::analysis::{Analysis, Fit};
+pub use lighting::analysis::{Advice, Analysis, Remedy};
 pub use lighting::saved::{Lighting, Origin, Saved};
 pub use lighting::shaping::{Shaped, Shaping};
 pub use lighting::sun::Sun;
+pub use lighting::truth::Fit;
 #[cfg(feature = "gpu")]
 pub use project::gpu;
 pub use project::projector::{Backend, Projector, Report, project, promised_error};
@@ -63,12 +64,14 @@ pub use read::{
     search::{Found, Search},
 };
 pub use sh::Sh;
+pub use sh::compact::{AmbientCube, L1, Zh3};
 pub use sh::frame::{Axes, Turn};
 pub use sh::operators::Factor;
 pub use sh::precision::Widen;
 pub use sh::quantity::Quantity;
 pub use sh::rotation::Rotation;
 pub use sh::window::{Taper, Window};
+pub use sh::zonal::Zonal;
 pub use sphere::basis::{Basis, index};
 pub use sphere::chart::{Chart, Kind};
 pub use sphere::layout::Layout;
@@ -94,4 +97,5 @@ pub use {glam, half, strum};
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/pipelines.md")]
+#[doc = include_str!("../docs/toolbox.md")]
 struct Manual;

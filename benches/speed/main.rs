@@ -8,6 +8,7 @@
 mod bake;
 mod baselines;
 mod cubes;
+mod finish;
 mod floor;
 mod host;
 mod memory;
@@ -64,4 +65,5 @@ fn on_gpu(size: Option<usize>) {
     let costs = host::time(&rig, &Cubes::new(rows[0].size, 1));
     targets::print(&rig, &rows, &costs, starts);
     bake::time(&rig);
+    finish::time(&rig);
 }

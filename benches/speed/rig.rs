@@ -7,8 +7,8 @@ use shproj::wgpu::{self, BufferUsages, Features};
 
 use crate::cubes::Cubes;
 
-/// Metal allows only about 2000 passes in a submit.
-const MOST_REPEATS: u32 = 500;
+/// Metal allows only about 2000 passes in a submit, and some work takes four.
+const MOST_REPEATS: u32 = 400;
 
 pub struct Rig {
     pub device: wgpu::Device,

@@ -62,6 +62,22 @@ pub fn run() {
     });
     row("`rotated`", &|sh| time(|| sh.rotated(turn)));
     row("`from_fn`", &|sh| time(|| Sh::from_fn(sh.degree(), DVec3::abs)));
+    row("`from_smooth_fn`", &|sh| time(|| Sh::from_smooth_fn(sh.degree(), DVec3::abs)));
+    row("`cone`", &|sh| time(|| Sh::cone(black_box(DVec3::ONE), 0.3, DVec3::ONE, sh.degree())));
+    row("`sphere`", &|sh| time(|| Sh::sphere(black_box(DVec3::ONE), 0.3, DVec3::ONE, sh.degree())));
+    row("`hemisphere`", &|sh| {
+        time(|| Sh::hemisphere(black_box(DVec3::Y), DVec3::ONE, DVec3::X, sh.degree()))
+    });
+    let square = [DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y].map(|corner| corner + DVec3::ONE);
+    row("`polygon` of four corners", &|sh| {
+        time(|| Sh::polygon(black_box(&square), DVec3::ONE, sh.degree()))
+    });
+    row("`product`", &|sh| time(|| sh.product(black_box(sh), sh.degree())));
+    let image = lights[1].reconstruct(Chart::panorama(256, 128).unwrap());
+    let mask: Vec<_> = (0..256 * 128).map(|i| f32::from(i < 256 * 100)).collect();
+    row("`fit_masked`, 256x128, at most degree 32", &|sh| {
+        time(|| Sh::fit_masked(&image, &mask, sh.degree().min(32), 1e-5).unwrap())
+    });
     row("`deringed`", &|sh| time(|| sh.deringed()));
     row("`reconstruct`, 1000x500", &|sh| {
         time(|| sh.reconstruct(Chart::panorama(1000, 500).unwrap()))

@@ -15,6 +15,7 @@ use super::shaping::ShapingOptions;
 #[command(
     after_help = "Example:\n  shproj convert sunrise.json --rotate y:90 --to three -o probe.json"
 )]
+#[command(mut_arg("split_sun", |split_sun| split_sun.hide(true)))]
 pub struct Convert {
     /// A file that `shproj project` wrote.
     #[arg(value_name = "SAVED.json")]

@@ -71,6 +71,24 @@ impl InputOptions {
         self.options().open(paths)
     }
 
+    /// Those that were given, as they are typed.
+    pub fn words(&self) -> Vec<String> {
+        let flags = [
+            (self.linear, "--linear"),
+            (self.srgb, "--srgb"),
+            (self.keep_primaries, "--keep-primaries"),
+        ];
+        let mut words = Vec::from_iter(self.layout.map(|layout| format!("--layout {layout}")));
+        words.extend(
+            flags.into_iter().filter(|(is_given, _)| *is_given).map(|(_, flag)| flag.into()),
+        );
+        words.extend(self.packing.map(|packing| format!("--packing {packing}")));
+        if self.non_finite != NonFinite::default() {
+            words.push(format!("--non-finite {}", self.non_finite));
+        }
+        words
+    }
+
     pub fn options(&self) -> OpenOptions {
         OpenOptions::new()
             .layout(self.layout)

@@ -50,7 +50,7 @@ pub struct Render {
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum View {
-    /// The original, over balls of radiance and of diffuse light at each degree.
+    /// The original, over balls of radiance and of diffuse light at each degree, beside the true ones.
     #[default]
     Sheet,
     /// The reconstruction, 2:1.
@@ -218,9 +218,25 @@ impl Render {
             original: subject.environment,
             shaping: self.shaping.shaping(),
             exposure: self.exposure,
+            caption: self.caption(),
             ..Sheet::new(&subject.saved)
         };
         Ok(sheet.draw(self.width())?)
+    }
+
+    /// The input, and the options that change its light.
+    fn caption(&self) -> String {
+        let Shaping { split_sun, turns, axes, window, dering, .. } = self.shaping.shaping();
+        let mut words = vec![self.inputs[0].display().to_string()];
+        words.extend(self.inputs.get(1).map(|_| "...".into()));
+        words.extend(self.input.words());
+        words.extend(split_sun.then(|| "--split-sun".into()));
+        words.extend(turns.iter().map(|turn| format!("--rotate {turn}")));
+        words.extend(axes.map(|axes| format!("--axes {axes}")));
+        words.extend(window.map(|window| format!("--window {window}")));
+        words.extend(dering.then(|| "--dering".into()));
+        words.extend(self.exposure.map(|stops| format!("--exposure {stops}")));
+        words.join(" ")
     }
 
     fn balls(&self, console: &Console) -> Result<Picture> {

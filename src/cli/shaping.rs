@@ -30,7 +30,7 @@ pub struct ShapingOptions {
     /// Fade the high bands: hann:WIDTH, lanczos:WIDTH or sinc4:WIDTH.
     #[arg(long, value_name = "NAME:WIDTH")]
     window: Option<Window>,
-    /// Apply the mildest window that leaves irradiance nowhere negative.
+    /// Scale the bands above 0 just enough to leave irradiance nowhere negative.
     #[arg(long)]
     dering: bool,
     /// What the coefficients describe [default: radiance, or as saved].

@@ -56,8 +56,30 @@ pub enum Invalid {
     #[error("a window's width must be a positive number, not {0}")]
     WindowWidth(f64),
     /// Deringing cannot succeed.
-    #[error("a channel's mean is negative, which no window can mend")]
+    #[error("a channel's mean is negative, which deringing cannot mend")]
     NegativeMean,
+    /// A number is out of its range.
+    #[error("{what} must be {range}")]
+    Range { what: &'static str, range: &'static str },
+    /// Points are no polygon.
+    #[error("a polygon needs three corners or more, each finite and not at the origin")]
+    Polygon,
+    /// The light in a product has already been convolved with the cosine lobe.
+    #[error(
+        "{0} already holds the cosine, which would count twice; give the light first, as radiance"
+    )]
+    CosineTwice(&'static str),
+    /// A kernel has too few bands.
+    #[error("a kernel of degree {kernel} cannot convolve degree {given}")]
+    KernelDegree { kernel: usize, given: usize },
+    /// A mask is not the size of its image.
+    #[error("the image has {texels} texels, and the mask {given} numbers")]
+    MaskLength { texels: usize, given: usize },
+    /// Many functions fit the samples equally well.
+    #[error(
+        "the samples are too few or too close to fix degree {0}; add damping, or lower the degree"
+    )]
+    Underdetermined(usize),
     /// A matrix or quaternion is no rotation or mirroring.
     #[error("a rotation must be finite and must not scale or shear")]
     NotOrthogonal,

@@ -42,4 +42,26 @@ pub enum Misuse {
     /// The buffer is smaller than this many bytes.
     #[error("the buffer is too small; it needs {0} bytes")]
     BufferSize(u64),
+    /// An [`Output`](crate::gpu::Output) would be empty.
+    #[error("there must be at least one probe")]
+    NoProbes,
+    /// The probes have this degree, which is too high to dering on a GPU.
+    #[error("a GPU derings up to degree 8, not {0}; project to a lower one")]
+    DeringDegree(usize),
+    /// The two sides of a blend do not go together.
+    #[error("a blend needs as many probes of one degree in each of two buffers")]
+    Blend,
+    /// The texture cannot be a volume.
+    #[error("a volume must be a 3D texture of Rgba16Float, with the usage STORAGE_BINDING")]
+    VolumeTexture,
+    /// The texture is not the size of a volume of these probes.
+    #[error(
+        "a texture of {size:?} is not that volume of {probes} probes; see `Volume::descriptor`"
+    )]
+    VolumeSize {
+        /// Its width, height and depth.
+        size: [u32; 3],
+        /// How many there are to store.
+        probes: u32,
+    },
 }

@@ -1,23 +1,22 @@
 //! How well each degree lights a scene.
 
-use std::f64::consts::PI;
+use std::fmt;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
-use super::irradiance::true_irradiance;
+use super::saved::Saved;
+use super::shaping::{Shaped, Shaping};
 use super::sun::Sun;
+use super::truth::{Fit, SOURCE_ROWS, Truth};
 use crate::environment::Environment;
 use crate::environment::remarks::Remarks;
 use crate::error::Result;
 use crate::project::projector::Projector;
-use crate::sh::Sh;
-use crate::sh::quantity::Quantity;
-use crate::sphere::chart::Chart;
 
-/// The image is first reduced to texels of 0.18°, if it has finer ones.
-const SOURCE_ROWS: usize = 1024;
-/// The irradiance is compared at the normals of a panorama this high.
-const NORMAL_ROWS: usize = 128;
+/// Splitting the sun helps if it leaves at most this much of the error, and saves at least this
+/// share of the light.
+const ERROR_LEFT: f64 = 0.8;
+const LEAST_SAVING: f64 = 1e-3;
 
 /// How the irradiance at each degree compares with the true cosine-weighted integral.
 #[derive(Clone, Debug)]
@@ -36,32 +35,8 @@ pub struct Analysis {
     /// What was done to the texels.
     #[cfg_attr(feature = "export", serde(skip))]
     pub remarks: Remarks,
-}
-
-/// One degree's irradiance, over all normals and channels.
-///
-/// The errors and the minimum are fractions of the true irradiance's RMS value. Black gives zeros.
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "export", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Fit {
-    /// The highest band kept.
-    pub degree: usize,
-    /// The share of the squared irradiance that lies in higher bands: `rms_error` squared.
-    pub missed_energy: f64,
-    /// The root mean square of the error.
-    pub rms_error: f64,
-    /// The worst error.
-    pub max_error: f64,
-    /// The least value. Below zero, the lighting rings.
-    pub min_irradiance: f64,
-}
-
-impl Fit {
-    /// Whether the irradiance is negative somewhere, by more than rounding.
-    pub fn rings(&self) -> bool {
-        self.min_irradiance < -1e-5
-    }
+    #[cfg_attr(feature = "export", serde(skip))]
+    trials: Trials,
 }
 
 impl Projector {
@@ -76,65 +51,124 @@ impl Projector {
     /// # Ok::<(), shproj::Error>(())
     /// ```
     pub fn analyze(&self, environment: &Environment, degree: usize) -> Result<Analysis> {
-        let report = self.project_and_report(environment, degree.max(1))?;
-        let irradiance = report.sh.to(Quantity::Irradiance)?;
-        let thumbnail = environment.thumbnail(SOURCE_ROWS)?;
-        let normals = Chart::panorama(2 * NORMAL_ROWS, NORMAL_ROWS)?;
-        let truth =
-            Truth::new(normals, true_irradiance(&thumbnail, normals, &environment.cancel())?);
+        self.analyze_shaped(environment, degree, &Shaping::default())
+    }
+
+    /// The same after `shaping`, which applies to each degree by itself. A split sun counts as a
+    /// light.
+    pub fn analyze_shaped(
+        &self,
+        environment: &Environment,
+        degree: usize,
+        shaping: &Shaping,
+    ) -> Result<Analysis> {
+        let split = |split_sun| Shaping { split_sun, ..Shaping::default() };
+        let Shaped { saved, gpu_failure, remarks, .. } =
+            self.project_shaped(environment, degree.max(1), &split(shaping.split_sun))?;
+        let (thumbnail, cancel) = (environment.thumbnail(SOURCE_ROWS)?, environment.cancel());
+        let without_sun = if shaping.split_sun {
+            saved.clone()
+        } else {
+            self.project_shaped(
+                &thumbnail.environment().cancelled_by(&cancel),
+                degree,
+                &split(true),
+            )?
+            .saved
+        };
+        let truth = Truth::of(&thumbnail, &cancel)?;
+        let trials = Trials { truth, saved, without_sun, shaping: shaping.clone() };
         let mut degrees = Vec::with_capacity(degree + 1);
         for degree in 0..=degree {
-            environment.check_cancel()?;
-            degrees.push(truth.fit(&irradiance.with_degree(degree)?));
+            cancel.check()?;
+            degrees.push(trials.fit(degree, false, false)?);
         }
+        let turned = |direction| (shaping.matrix() * DVec3::from(direction) + 0.0).to_array();
         Ok(Analysis {
             degrees,
-            dominant_direction: irradiance.dominant_direction().map(Into::into),
-            sun: self.split_sun(&thumbnail.environment(), 0)?.1,
-            gpu_failure: report.gpu_failure,
-            remarks: report.remarks,
+            dominant_direction: trials.saved.sh.dominant_direction().map(|d| turned(d.into())),
+            sun: trials.without_sun.sun.map(|sun| Sun { direction: turned(sun.direction), ..sun }),
+            gpu_failure,
+            remarks,
+            trials,
         })
     }
 }
 
-/// The true irradiance at a chart's normals.
-struct Truth {
-    normals: Chart,
-    values: Vec<DVec3>,
-    /// Each normal's share in the mean over the sphere and the three channels.
-    weights: Vec<f64>,
+/// A step of shaping that would help, and the fits before and after it.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "export", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Advice {
+    /// The step.
+    pub remedy: Remedy,
+    /// With any advice that comes before it.
+    pub before: Fit,
+    /// With this too.
+    pub after: Fit,
 }
 
-impl Truth {
-    fn new(normals: Chart, values: Vec<DVec3>) -> Self {
-        let weights =
-            normals.geometry().map(|(.., solid_angle)| solid_angle / (12.0 * PI)).collect();
-        Self { normals, values, weights }
-    }
+/// A step of [`Shaping`] that can be advised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "export", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Remedy {
+    /// It cuts the error by a fifth or more.
+    SplitSun,
+    /// The light is negative somewhere, even after any other advice. It adds to the error.
+    Dering,
+}
 
-    fn rms(&self, values: &[DVec3]) -> f64 {
-        values
-            .iter()
-            .zip(&self.weights)
-            .map(|(value, weight)| value.length_squared() * weight)
-            .sum::<f64>()
-            .sqrt()
-    }
-
-    fn fit(&self, irradiance: &Sh) -> Fit {
-        let scale = self.rms(&self.values).max(f64::MIN_POSITIVE);
-        let values = irradiance.reconstruct(self.normals).texels;
-        let error = |(&value, truth): (&[f32; 3], &DVec3)| Vec3::from(value).as_dvec3() - truth;
-        let errors: Vec<_> = values.iter().zip(&self.values).map(error).collect();
-        let rms_error = self.rms(&errors) / scale;
-        let worst = errors.iter().map(|error| error.abs().max_element()).fold(0.0, f64::max);
-        let least = values.as_flattened().iter().copied().fold(f32::INFINITY, f32::min);
-        Fit {
-            degree: irradiance.degree(),
-            missed_energy: rms_error * rms_error,
-            rms_error,
-            max_error: worst / scale,
-            min_irradiance: f64::from(least) / scale,
+impl Analysis {
+    /// What would help at one of its degrees, in order. Each step has been tried.
+    ///
+    /// ```
+    /// # #[cfg(feature = "read")] {
+    /// let sky = shproj::Environment::open("assets/sunrise.hdr")?;
+    /// let advice = shproj::Projector::new(shproj::Backend::Auto)?.analyze(&sky, 2)?.advice(2)?;
+    /// assert_eq!((advice.len(), advice[0].remedy), (1, shproj::Remedy::SplitSun));
+    /// # }
+    /// # Ok::<(), shproj::Error>(())
+    /// ```
+    pub fn advice(&self, degree: usize) -> Result<Vec<Advice>> {
+        let (mut advice, mut before) = (Vec::new(), self.trials.fit(degree, false, false)?);
+        let after = self.trials.fit(degree, true, false)?;
+        let splits =
+            after.rms_error <= (ERROR_LEFT * before.rms_error).min(before.rms_error - LEAST_SAVING);
+        if splits {
+            advice.push(Advice { remedy: Remedy::SplitSun, before, after });
+            before = after;
         }
+        // Light whose mean is negative cannot be deringed.
+        if before.rings()
+            && let Ok(after) = self.trials.fit(degree, splits, true)
+        {
+            advice.push(Advice { remedy: Remedy::Dering, before, after });
+        }
+        Ok(advice)
+    }
+}
+
+/// What is needed to try any degree, with or without more shaping.
+#[derive(Clone)]
+struct Trials {
+    truth: Truth,
+    saved: Saved,
+    without_sun: Saved,
+    shaping: Shaping,
+}
+
+impl Trials {
+    fn fit(&self, degree: usize, also_split: bool, also_dering: bool) -> Result<Fit> {
+        let light = if also_split { &self.without_sun } else { &self.saved };
+        let shaping =
+            Shaping { dering: self.shaping.dering || also_dering, ..self.shaping.in_place(degree) };
+        self.truth.fit(&shaping.apply(light.clone())?)
+    }
+}
+
+impl fmt::Debug for Trials {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Trials").finish_non_exhaustive()
     }
 }

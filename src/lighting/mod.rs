@@ -5,3 +5,4 @@ mod irradiance;
 pub(crate) mod saved;
 pub(crate) mod shaping;
 pub(crate) mod sun;
+pub(crate) mod truth;

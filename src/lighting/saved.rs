@@ -71,7 +71,7 @@ pub(crate) enum Change {
     Rotate(String),
     Axes(String),
     Window(String),
-    /// The window that was needed, if any.
+    /// The factors that were needed, if any, as `scale:R,G,B`. A file may also have a window here.
     Dering(Option<String>),
 }
 
@@ -119,8 +119,9 @@ impl Saved {
 
     /// See [`Sh::deringed`].
     pub fn deringed(mut self) -> Result<Self> {
-        let (sh, window) = self.sh.deringed()?;
-        self.changes.push(Change::Dering(window.map(|window| window.to_string())));
+        let (sh, factors) = self.sh.deringed()?;
+        self.changes
+            .push(Change::Dering(factors.map(|DVec3 { x, y, z }| format!("scale:{x},{y},{z}"))));
         Ok(Self { sh, ..self })
     }
 

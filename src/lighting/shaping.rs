@@ -86,6 +86,11 @@ impl Shaping {
         Ok(saved)
     }
 
+    /// Only the steps that change how well a degree lights a surface.
+    pub(crate) fn in_place(&self, degree: usize) -> Self {
+        Self { degree: Some(degree), window: self.window, dering: self.dering, ..Self::default() }
+    }
+
     /// What the turns and the change of axes do to a direction.
     pub fn matrix(&self) -> DMat3 {
         let turned = self.turns.iter().fold(DMat3::IDENTITY, |so_far, turn| turn.matrix() * so_far);

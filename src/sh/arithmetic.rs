@@ -1,4 +1,4 @@
-//! Sums, multiples and products.
+//! Sums and multiples.
 
 use glam::DVec3;
 
@@ -57,11 +57,6 @@ impl Sh {
             coefficients: (0..count(degree)).map(|i| self.or_zero(i)).collect(),
             quantity: self.quantity,
         })
-    }
-
-    /// The integral over the sphere of the two functions' product, in each channel.
-    pub fn dot(&self, other: &Sh) -> DVec3 {
-        self.coefficients.iter().zip(&other.coefficients).map(|(a, b)| a * b).sum()
     }
 
     /// The coefficients, with each band times its factor.

@@ -1,17 +1,24 @@
 //! Coefficients that know what they represent.
 
 mod arithmetic;
-mod build;
-mod extremes;
+pub(crate) mod compact;
+pub(crate) mod dering;
+mod fit;
 pub(crate) mod frame;
+mod function;
+mod gauss_grid;
+mod lights;
+mod minimum;
 pub(crate) mod operators;
 pub(crate) mod precision;
+mod product;
 pub(crate) mod quantity;
 mod reconstruct;
 pub(crate) mod rotation;
 mod sampler;
 pub(crate) mod samples;
 pub(crate) mod window;
+pub(crate) mod zonal;
 
 use std::ops::Range;
 

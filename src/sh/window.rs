@@ -9,7 +9,6 @@ use std::str::FromStr;
 use strum::{Display, EnumMessage, EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use super::Sh;
-use super::quantity::Quantity;
 use crate::error::invalid::Invalid;
 use crate::error::{Error, Result, unknown_name};
 
@@ -102,37 +101,5 @@ impl Sh {
     /// Each band times the window's factor.
     pub fn windowed(&self, window: Window) -> Sh {
         Sh { coefficients: self.scale_bands(|l| window.factor(l)), quantity: self.quantity }
-    }
-
-    /// Applies the mildest sinc⁴ window that leaves the irradiance nowhere negative, and returns
-    /// that window. Where none is needed, nothing changes. Fails if a channel's mean is negative.
-    ///
-    /// ```
-    /// let sun = shproj::Sh::directional([0.0, 1.0, 0.0], [1.0; 3], 2)?;
-    /// let (smooth, window) = sun.deringed()?;
-    /// assert!(window.is_some() && smooth.to(shproj::Quantity::Irradiance)?.minimum() >= 0.0);
-    /// # Ok::<(), shproj::Error>(())
-    /// ```
-    pub fn deringed(&self) -> Result<(Sh, Option<Window>)> {
-        let irradiance = self.to(Quantity::Irradiance)?;
-        if irradiance.minimum() >= 0.0 {
-            return Ok((self.clone(), None));
-        }
-        if self.coefficients[0].min_element() < 0.0 {
-            return Err(Invalid::NegativeMean.into());
-        }
-        // Bisect on the logarithm of the width. A width of 1 leaves only band 0, which always
-        // passes.
-        let window = |octaves: f64| Window { taper: Taper::Sinc4, width: octaves.exp2() };
-        let (mut passes, mut fails) = (0.0, 16.0);
-        for _ in 0..16 {
-            let middle = (passes + fails) / 2.0;
-            if irradiance.windowed(window(middle)).minimum() >= 0.0 {
-                passes = middle;
-            } else {
-                fails = middle;
-            }
-        }
-        Ok((self.windowed(window(passes)), Some(window(passes))))
     }
 }

@@ -139,6 +139,33 @@ impl Basis {
         }
     }
 
+    /// The same with each function's derivative along a tangent there.
+    pub(crate) fn for_each_slope(
+        &self,
+        direction: DVec3,
+        tangent: DVec3,
+        mut visit: impl FnMut(usize, f64),
+    ) {
+        let (mut power, mut power_slope) = (DVec2::X, DVec2::ZERO);
+        for (m, order) in self.orders.iter().enumerate() {
+            // Q and its derivative go through the recurrence together.
+            let (mut q, mut previous) = (DVec2::new(order.first, 0.0), DVec2::ZERO);
+            for l in m..self.orders.len() {
+                let slope = power_slope * q.x + power * q.y;
+                visit(index(l, m as isize), slope.x);
+                if m > 0 {
+                    visit(index(l, -(m as isize)), slope.y);
+                }
+                let Some(&(a, b)) = order.factors.get(l - m) else { break };
+                (q, previous) =
+                    (a * (direction.z * q + DVec2::new(0.0, tangent.z * q.x) - b * previous), q);
+            }
+            power_slope =
+                power_slope.rotate(direction.truncate()) + power.rotate(tangent.truncate());
+            power = power.rotate(direction.truncate());
+        }
+    }
+
     /// Calls `visit` with each l from `m` up and Q(l,m)(z), times √2 if m > 0.
     #[inline]
     pub(crate) fn for_each_in_order(&self, m: usize, z: f64, mut visit: impl FnMut(usize, f64)) {

@@ -358,6 +358,16 @@ fn version_1_stays_readable() {
 }
 
 #[test]
+fn a_file_that_was_deringed_by_a_window_stays_whole() {
+    let path = in_repository("tests/saved/version-1-deringed.json");
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert_eq!(Saved::open(&path).unwrap().to_json(), text);
+    let cut = shproj("convert tests/saved/version-1-deringed.json -d 1", 0).json();
+    assert_eq!(cut["shaping"][0], read_json(path)["shaping"][0]);
+    assert_mentions(&cut["shaping"][1]["dering"], &["scale:0."]);
+}
+
+#[test]
 fn deringed_coefficients_stay_so_when_bands_are_dropped() {
     let folder = tempdir().unwrap();
     run(folder.path(), "project @/assets/sunrise.hdr -d 8 --dering -o saved.json", 0);

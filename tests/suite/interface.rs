@@ -46,7 +46,9 @@ fn a_sheet_is_the_commands_picture() {
     let folder = tempfile::tempdir().unwrap();
     run(folder.path(), "render @/assets/sunrise.hdr --backend cpu --size 64 -o sheet.png", 0);
     let saved = Saved::from(cpu().project(&sunrise(), 4).unwrap());
-    let picture = Sheet { original: Some(sunrise()), ..Sheet::new(&saved) }.draw(64).unwrap();
+    let caption = in_repository("assets/sunrise.hdr").display().to_string();
+    let picture =
+        Sheet { original: Some(sunrise()), caption, ..Sheet::new(&saved) }.draw(64).unwrap();
     assert!(
         picture.encode(ImageFormat::Png).unwrap()
             == std::fs::read(folder.path().join("sheet.png")).unwrap()
@@ -57,7 +59,7 @@ fn a_sheet_is_the_commands_picture() {
 fn radiance_takes_a_picture_that_gains_under_a_hundredth() {
     // Clipping 1 + a y adds (a - 1)² / 4a of its light.
     let encode = |a: f64| {
-        let sh = Sh::from_fn(1, |d| DVec3::splat(1.0 + a * d.y)).unwrap();
+        let sh = Sh::from_smooth_fn(1, |d| DVec3::splat(1.0 + a * d.y)).unwrap();
         Picture::from(sh.reconstruct(panorama(256, 128))).encode(ImageFormat::Radiance)
     };
     assert!(encode(1.2).is_ok());

@@ -36,3 +36,5 @@ mod sun;
 mod support;
 mod texture_host;
 mod textures;
+mod toolbox;
+mod volumes;

@@ -30,7 +30,7 @@ proptest! {
     #[test]
     fn rotating_equals_projecting_the_rotated_scene(seed: u64, degree in 0..10_usize, angle in -7.0..7.0, mirrored: bool) {
         let matrix = DMat3::from_axis_angle(Random(seed).direction(), angle) * if mirrored { -1.0 } else { 1.0 };
-        let (sh, expected) = (Sh::from_fn(degree, sky).unwrap(), Sh::from_fn(degree, |d| sky(matrix.transpose() * d)).unwrap());
+        let (sh, expected) = (Sh::from_smooth_fn(degree, sky).unwrap(), Sh::from_smooth_fn(degree, |d| sky(matrix.transpose() * d)).unwrap());
         assert_close(&sh.transformed(matrix).unwrap(), &expected, 1e-12, "once");
         assert_close(&Rotation::from_matrix(matrix, 9).unwrap().apply(&sh).unwrap(), &expected, 1e-12, "prepared");
     }
@@ -52,13 +52,13 @@ proptest! {
     #[test]
     fn dot_is_the_integral_of_the_product(seed: u64, ours in 0..5_usize, theirs in 0..5_usize) {
         let (a, b) = (Random(seed).sh(ours), Random(!seed).sh(theirs));
-        prop_assert!(a.dot(&b).abs_diff_eq(integral(|d| a.at(d) * b.at(d)), 2e-3));
+        prop_assert!(a.dot(&b).unwrap().abs_diff_eq(integral(|d| a.at(d) * b.at(d)), 2e-3));
     }
 
     #[test]
     fn projecting_a_reconstruction_returns_the_coefficients(seed: u64, degree in 0..12_usize, odd in 0..2_usize) {
         let sh = Random(seed).sh(degree);
-        assert_close(&Sh::from_fn(degree, |d| sh.at(d)).unwrap(), &sh, 1e-12, "quadrature");
+        assert_close(&Sh::from_smooth_fn(degree, |d| sh.at(d)).unwrap(), &sh, 1e-12, "quadrature");
         for chart in [cube(200 + odd), panorama(800 + odd, 500 + odd)] {
             let raster = sh.reconstruct(chart);
             assert_close(&cpu().project(&raster.environment(), degree).unwrap(), &sh, 2e-4, chart);
@@ -76,19 +76,6 @@ proptest! {
         let expected = integral(|d| sh.at(d) * d.dot(normal).max(0.0));
         prop_assert!(sh.to(Quantity::Irradiance).unwrap().at(normal).abs_diff_eq(expected, 1e-3));
         prop_assert!(sh.to(Quantity::Diffuse).unwrap().at(normal).abs_diff_eq(expected / PI, 1e-3));
-    }
-
-    #[test]
-    fn deringing_is_enough_and_no_more(seed: u64, degree in 1..20_usize) {
-        let mut random = Random(seed);
-        let lights = [1.0, 0.02].map(|power| (random.direction(), DVec3::new(1.0, random.unit(), 0.5), power));
-        let sh = Sh::from_weighted_samples(lights, degree).unwrap();
-        let (deringed, window) = sh.deringed().unwrap();
-        let least = |sh: &Sh| sh.to(Quantity::Irradiance).unwrap().reconstruct(panorama(1400, 700)).face(0).as_flattened().iter().copied().fold(1.0, f32::min);
-        prop_assert!(least(&deringed) >= 0.0);
-        prop_assert_eq!(deringed.coefficients()[0], sh.coefficients()[0]);
-        let width: f64 = window.unwrap().to_string().strip_prefix("sinc4:").unwrap().parse().unwrap();
-        prop_assert!(least(&sh.windowed(Window::new(shproj::Taper::Sinc4, width * 1.03).unwrap())) < 0.0);
     }
 }
 
@@ -208,13 +195,13 @@ fn samples_and_functions_agree() {
     let sun = Sh::directional([1.0, 2.0, 3.0], [1.0; 3], 128).unwrap();
     let peak = |d: DVec3| sun.at(d);
     assert_close(
-        &Sh::from_fn(40, peak).unwrap(),
+        &Sh::from_smooth_fn(40, peak).unwrap(),
         &sun.with_degree(40).unwrap(),
         1e-11,
         "band-limited",
     );
     assert_close(
-        &Sh::from_fn(128, sky).unwrap(),
+        &Sh::from_smooth_fn(128, sky).unwrap(),
         &Sh::from_fn(30, sky).unwrap().with_degree(128).unwrap(),
         1e-11,
         "smooth",

@@ -67,14 +67,15 @@ fn maps_project_back_to_their_coefficients() {
 #[test]
 fn a_uniform_sky_is_one_grey_all_over_the_sheet() {
     let folder = tempdir().unwrap();
-    for (level, options, expected) in [(0.25, " --exposure -1", 99), (0.25, "", 255), (0.0, "", 0)]
+    for (level, options, expected) in [(0.25, " --exposure -1", 99), (0.25, "", 225), (0.0, "", 0)]
     {
         write_exr(folder.path().join("sky.exr"), 128, &[[level; 3]; 128 * 64]);
         run(folder.path(), &format!("render sky.exr --size 500 -o sheet.png{options}"), 0);
         let sheet = png(folder.path(), "sheet.png");
         assert_eq!(sheet.width(), 500);
-        for (x, y) in
-            [50, 150, 250, 350, 450].into_iter().flat_map(|x| [100, 300, 400].map(|y| (x, y)))
+        for (x, y) in [42, 125, 208, 291, 374, 457]
+            .into_iter()
+            .flat_map(|x| [100, 285, 360, 435, 510].map(|y| (x, y)))
         {
             assert_eq!(sheet.get_pixel(x, y).0, [expected; 3], "at {x}, {y}");
         }
@@ -132,14 +133,72 @@ fn shaping_runs_in_order_carries_the_sun_and_is_recorded() {
 
 #[test]
 fn analyze_advises() {
-    assert_mentions(
-        shproj("analyze assets/sunrise.hdr -d 2", 0).stdout,
-        &["dominant direction", "--dering", "--split-sun"],
+    let advice = |options: &str| {
+        let report = shproj(&format!("analyze {options} --json"), 0).json();
+        let steps = report["advice"].as_array().unwrap().clone();
+        (
+            Vec::from_iter(steps.iter().map(|step| step["remedy"].as_str().unwrap().to_owned())),
+            steps,
+            report,
+        )
+    };
+    // Taking the advice gives what it promised, and leaves no more to give.
+    let (remedies, steps, _) = advice("assets/sunrise.hdr");
+    let (left, _, taken) = advice("assets/sunrise.hdr -d 2 --split-sun --rotate y:90");
+    assert_eq!((remedies, left.len()), (vec!["split-sun".to_owned()], 0));
+    let [before, after, found] = [&steps[0]["before"], &steps[0]["after"], &taken["degrees"][2]]
+        .map(|fit| fit["rms_error"].as_f64().unwrap());
+    assert!(before > 8.0 * after && (after / found - 1.0).abs() < 1e-3);
+    assert!(taken["sun"]["direction"][2].as_f64().unwrap() < -0.5);
+    assert!(advice("assets/interior-cube -d 4").0.is_empty());
+
+    // A wide light rings, and is no sun.
+    let (folder, wide) = (tempdir().unwrap(), |d: DVec3| DVec3::splat(f64::from(d.x > 0.9)));
+    write_exr(
+        folder.path().join("wide.exr"),
+        256,
+        &Scene::from_fn(panorama(256, 128), wide).texels,
     );
+    let text = run(folder.path(), "analyze wide.exr -d 2", 0).stdout;
+    assert!(text.contains("--dering lifts") && !text.contains("--split-sun"), "{text}");
+    assert_mentions(
+        run(folder.path(), "analyze wide.exr --dering", 0).stdout,
+        &["no further shaping"],
+    );
+
     let report = shproj("analyze assets/interior-cube --json", 0).json();
     let degrees = report["degrees"].as_array().unwrap();
     assert_eq!((degrees.len(), &degrees[3]["degree"]), (9, &json!(3)));
     for field in ["missed_energy", "rms_error", "max_error", "min_irradiance"] {
         assert!(degrees[3][field].is_f64() && degrees[3][field] == degrees[2][field], "{field}");
     }
+}
+
+#[test]
+fn the_sheet_marks_negative_light_and_the_sun_and_names_its_file() {
+    let folder = tempdir().unwrap();
+    let sheet = |options: &str| {
+        run(folder.path(), &format!("render @/assets/sunrise.hdr --size 600{options} -o s.png"), 0);
+        png(folder.path(), "s.png")
+    };
+    let count = |picture: &image::RgbImage, rows: std::ops::Range<u32>, is: fn([u8; 3]) -> bool| {
+        picture.enumerate_pixels().filter(|(_, y, pixel)| rows.contains(y) && is(pixel.0)).count()
+    };
+    let (magenta, ring) =
+        (|[r, g, b]: [u8; 3]| r == b && r > 80 && g == 0, |[r, _, b]: [u8; 3]| r == 0 && b > 200);
+    let (plain, deringed) = (sheet(""), sheet(" --dering"));
+    let (far_diffuse, foot) = (578..655, 668..682);
+    assert!(
+        count(&plain, far_diffuse.clone(), magenta) > 500
+            && count(&deringed, far_diffuse, magenta) == 0
+    );
+    assert!(count(&plain, 120..152, ring) > 100 && count(&plain, 160..300, ring) == 0);
+    let ink = |[r, ..]: [u8; 3]| r > 80;
+    assert!(count(&deringed, foot.clone(), ink) > count(&plain, foot, ink));
+}
+
+#[test]
+fn help_lists_no_option_that_is_refused() {
+    assert!(!shproj("convert --help", 0).stdout.contains("--split-sun"));
+    assert!(!shproj("analyze --help", 0).stdout.contains("--quantity"));
 }

@@ -114,3 +114,18 @@ fn a_sun_that_overflowed_follows_the_policy() {
         cpu().split_sun(&scene.environment().non_finite(NonFinite::Clamp), 2).unwrap().1.unwrap();
     assert!((sun.irradiance[0] / (65504.0 * cube(64).solid_angle(9, 9)) - 1.0).abs() < 1e-4);
 }
+
+#[test]
+fn bright_specks_do_not_hide_a_lamp() {
+    let (chart, towards) = (panorama(512, 256), DVec3::new(0.3, 0.5, 0.2).normalize());
+    let lamp = disc(towards, 4.0, 8.0);
+    let mut scene = Scene::from_fn(chart, |d| sky(d) + lamp(d));
+    // Each outshines the lamp and has a twentieth of its light. The first is 7° from it.
+    let beside = [0, 336, 61];
+    for place in [beside].into_iter().chain((0..40).map(|i| [0, 12 * i + 5, 140 + 15 * (i % 3)])) {
+        scene = scene.with(place, [3000.0; 3]);
+    }
+    let sun = cpu().split_sun(&scene.environment(), 2).unwrap().1.unwrap();
+    assert!(DVec3::from(sun.direction).abs_diff_eq(towards, 0.02), "{sun:?}");
+    assert!((sun.irradiance[0] / 8.0 - 1.0).abs() < 0.1, "{sun:?}");
+}

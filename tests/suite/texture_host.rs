@@ -142,6 +142,17 @@ impl Host {
         buffers: &[&wgpu::Buffer],
         directions: &[DVec3],
     ) -> Vec<DVec3> {
+        let resources: Vec<_> = buffers.iter().map(|buffer| buffer.as_entire_binding()).collect();
+        self.evaluate_with(library, expression, &resources, directions)
+    }
+
+    pub fn evaluate_with(
+        &self,
+        library: &str,
+        expression: &str,
+        resources: &[wgpu::BindingResource],
+        directions: &[DVec3],
+    ) -> Vec<DVec3> {
         let source = format!(
             "{library}
             @group(0) @binding(0) var<storage, read_write> io: array<vec4f>;
@@ -164,9 +175,10 @@ impl Host {
         });
         let io =
             self.buffer(&Vec::from_iter(directions.iter().map(|d| d.as_vec3().extend(0.0).into())));
-        let entries = (0..).zip([&[&io], buffers].concat()).map(|(binding, buffer)| {
-            wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() }
-        });
+        let resources = [&[io.as_entire_binding()], resources].concat();
+        let entries = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let (layout, entries) = (&pipeline.get_bind_group_layout(0), &Vec::from_iter(entries));
         let bindings = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,

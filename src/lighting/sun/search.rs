@@ -1,6 +1,6 @@
 //! Finding the sun in a thumbnail.
 //!
-//! Each of the brightest spots is judged by a cap around it, against the ring from one to two cap
+//! Each bright spot is judged by a cap around it, against the ring from one to two cap
 //! radii. The one that stands out with the most light wins.
 
 use std::f64::consts::PI;
@@ -18,7 +18,6 @@ const ROWS: usize = 128;
 /// The cap's radius: 8°, or two texels of a coarser image, up to 30°.
 const RADIUS: f64 = 8.0 * PI / 180.0;
 const MAX_RADIUS: f64 = 30.0 * PI / 180.0;
-const CANDIDATES: usize = 8;
 /// A source is what is brighter than this many times the ring's median and this part of its own
 /// peak.
 const OVER_BACKGROUND: f64 = 4.0;
@@ -96,15 +95,15 @@ fn best_spot(texels: &[Texel], radius: f64) -> Option<Spot> {
     // Texels dimmer than this could not give the share even if they filled the cap.
     let least = SHARE * total / (PI * radius * radius);
     let mut bright: Vec<_> = texels.iter().filter(|texel| texel.luminance > least).collect();
+    bright.sort_by(|a, b| a.luminance.total_cmp(&b.luminance));
     let mut spots = Vec::new();
-    for _ in 0..CANDIDATES {
-        let Some(&peak) = bright.iter().max_by(|a, b| a.luminance.total_cmp(&b.luminance)) else {
-            break;
-        };
-        bright.retain(|texel| texel.direction.dot(peak.direction) < radius.cos());
-        spots.extend(judge(texels, peak, radius));
+    while let Some(peak) = bright.pop() {
+        let spot = judge(texels, peak, radius).filter(|spot| spot.flux >= SHARE * total);
+        // A speck that fails must not hide a lamp beside it.
+        let settled = if spot.is_some() { radius } else { radius / 3.0 }.cos();
+        bright.retain(|texel| texel.direction.dot(peak.direction) < settled);
+        spots.extend(spot);
     }
-    spots.retain(|spot| spot.flux >= SHARE * total);
     spots.into_iter().max_by(|a, b| a.flux.total_cmp(&b.flux))
 }
 

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use wgpu::{BufferUsages, ErrorFilter};
 
 use crate::error::gpu_fault::{Absence, GpuFault};
+use crate::error::misuse::Misuse;
 use crate::error::{Error, Result};
 
 pub(super) fn failure(cause: impl ToString) -> Error {
@@ -109,4 +110,10 @@ pub(super) fn buffer_limit(limits: &wgpu::Limits) -> u64 {
 pub(super) fn check_buffer_size(limits: &wgpu::Limits, needed: u64) -> Result<()> {
     let limit = buffer_limit(limits);
     if needed > limit { Err(Error::DeviceLimit { needed, limit }) } else { Ok(()) }
+}
+
+impl Misuse {
+    pub(super) fn unless(self, condition: bool) -> Result<()> {
+        if condition { Ok(()) } else { Err(Error::Misuse(self)) }
+    }
 }

@@ -1,7 +1,10 @@
 //! The kernels, each assembled from the files in `shaders/`.
 
+use strum::VariantArray;
+
 use super::low_basis::{self, LOW_DEGREE};
 use super::unroll::unroll;
+use super::volume::Volume;
 use crate::environment::texels::Encoding;
 use crate::error::limits::MAX_DEGREE;
 use crate::project::grid::POINTS;
@@ -17,6 +20,10 @@ pub(super) const HELD: usize = 4;
 pub(super) const RUN: usize = 8;
 /// The fewest threads in a subgroup for which the kernels have room.
 pub(super) const LEAST_SUBGROUP: usize = 4;
+/// The vectors of four that hold a number for each band.
+pub(super) const BAND_VECTORS: usize = MAX_DEGREE / 4 + 1;
+/// The most workgroups along x, in a step on projected probes.
+pub(super) const ROW: usize = 1 << 12;
 /// The highest degree at which subgroup sums beat shared memory.
 const SUBGROUP_DEGREE: usize = 4;
 
@@ -41,6 +48,18 @@ pub(super) enum Kernel {
     Rays,
     Reduce,
     Blur,
+    Finish(Finish),
+}
+
+/// A step on probes that are already projected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub(super) enum Finish {
+    Window,
+    DeringLow,
+    DeringHigh,
+    Blend,
+    Store,
 }
 
 /// The name and the WGSL of every kernel that `shproj` may compile. Each entry point is `main`.
@@ -61,6 +80,8 @@ macro_rules! shader {
         concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+)
     };
 }
+
+pub(super) const EVALUATE: &str = shader!("evaluate", "volumes");
 
 impl Kernel {
     /// The kernel that takes samples to coefficients.
@@ -86,6 +107,7 @@ impl Kernel {
                 );
             }
         }
+        kernels.extend(Finish::VARIANTS.iter().copied().map(Self::Finish));
         kernels.dedup();
         kernels
     }
@@ -93,7 +115,7 @@ impl Kernel {
     pub fn loader(self) -> Loader {
         match self {
             Self::Condense(loader) | Self::Low { loader, .. } | Self::Any(loader) => loader,
-            Self::Rays | Self::Reduce | Self::Blur => Loader::Grid,
+            Self::Rays | Self::Reduce | Self::Blur | Self::Finish(_) => Loader::Grid,
         }
     }
 
@@ -109,6 +131,7 @@ impl Kernel {
             Self::Rays => "any_rays".into(),
             Self::Reduce => "reduce".into(),
             Self::Blur => "blur".into(),
+            Self::Finish(step) => step.to_string(),
         }
     }
 
@@ -154,6 +177,23 @@ impl Kernel {
             }
             Self::Reduce => source += shader!("sums", "reduce"),
             Self::Blur => source = shader!("blur").into(),
+            Self::Finish(step) => {
+                constants.extend([
+                    ("BAND_VECTORS", BAND_VECTORS),
+                    ("ROW", ROW),
+                    ("L2", Volume::L2 as usize),
+                    ("AMBIENT_CUBE", Volume::AmbientCube as usize),
+                ]);
+                source = shader!("probes").into();
+                source += match step {
+                    Finish::Window => shader!("window"),
+                    Finish::DeringLow => shader!("dering", "dering_low"),
+                    Finish::DeringHigh => shader!("evaluate", "dering", "dering_high"),
+                    Finish::Blend => shader!("blend"),
+                    // The readers of volumes are here so that every compiler sees them.
+                    Finish::Store => shader!("evaluate", "volumes", "store"),
+                };
+            }
         }
         let declarations =
             constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
@@ -164,8 +204,12 @@ impl Kernel {
 /// The offset of each member of a WGSL struct, and then its size.
 #[cfg(test)]
 pub(super) fn layout_of(name: &str) -> Vec<(String, usize)> {
-    let module =
-        wgpu::naga::front::wgsl::parse_str(&Kernel::Condense(Loader::Chunk).wgsl()).unwrap();
+    let kernel = if name == "Settings" {
+        Kernel::Finish(Finish::Blend)
+    } else {
+        Kernel::Condense(Loader::Chunk)
+    };
+    let module = wgpu::naga::front::wgsl::parse_str(&kernel.wgsl()).unwrap();
     let (_, ty) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
     let wgpu::naga::TypeInner::Struct { members, span } = &ty.inner else {
         panic!("{name} is no struct")

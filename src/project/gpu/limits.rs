@@ -51,6 +51,14 @@ pub(super) fn check_workgroups(limits: &wgpu::Limits, needed: u32) -> Result<()>
     check_limit("max_compute_workgroups_per_dimension", needed.into(), allowed.into())
 }
 
+pub(super) fn check_storage_texture(limits: &wgpu::Limits) -> Result<()> {
+    check_limit(
+        "max_storage_textures_per_shader_stage",
+        1,
+        limits.max_storage_textures_per_shader_stage.into(),
+    )
+}
+
 fn check_limit(limit: &'static str, needed: u64, allowed: u64) -> Result<()> {
     if needed > allowed { Err(Error::SmallDevice { limit, needed, allowed }) } else { Ok(()) }
 }

@@ -121,9 +121,12 @@ impl Pipelines {
             Loader::Texture => &[Some(first), Some(&self.texture_layout)],
         };
         let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+        // Those that share no bindings with others take the layout that their source gives.
+        let is_alone = matches!(kernel, Kernel::Finish(_));
+        let layout = (!is_alone).then(|| self.device.create_pipeline_layout(&layout));
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(&label),
-            layout: Some(&self.device.create_pipeline_layout(&layout)),
+            layout: layout.as_ref(),
             module: &self
                 .device
                 .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source }),

@@ -8,11 +8,12 @@ use wgpu::{BufferUsages, TextureUsages};
 use super::device::check_can_wait;
 use super::job::{Rounds, Scratch};
 use super::kernel::Loader;
+use super::output::Output;
 use super::pipelines::Pipelines;
-use super::plan::{ENTRY_BYTES, PlanKey, Residence};
+use super::plan::{PlanKey, Residence};
 use super::read_back::{self, Probe};
+use crate::error::Result;
 use crate::error::misuse::Misuse;
-use crate::error::{Error, Result};
 use crate::exec::parallel::lock;
 use crate::sphere::basis::{check_degree, count};
 use crate::sphere::chart::Chart;
@@ -52,26 +53,23 @@ impl<'a> Probes<'a> {
             texture.format().sample_type(None, Some(features)),
             Some(wgpu::TextureSampleType::Float { .. })
         );
-        require(is_float, Misuse::Format(texture.format()))?;
-        require(texture.usage().contains(TextureUsages::TEXTURE_BINDING), Misuse::TextureUsage)?;
-        require(
+        Misuse::Format(texture.format()).unless(is_float)?;
+        Misuse::TextureUsage.unless(texture.usage().contains(TextureUsages::TEXTURE_BINDING))?;
+        Misuse::Dimension.unless(
             texture.dimension() == wgpu::TextureDimension::D2 && texture.sample_count() == 1,
-            Misuse::Dimension,
         )?;
-        require(*mip_level < texture.mip_level_count(), Misuse::MipLevel(*mip_level))?;
+        Misuse::MipLevel(*mip_level).unless(*mip_level < texture.mip_level_count())?;
         let size = texture.size().mip_level_size(*mip_level, texture.dimension());
         let (width, height) = (size.width as usize, size.height as usize);
         let is_cube = texture.width() == texture.height();
-        require(is_cube || width == 2 * height, Misuse::Size(size.width, size.height))?;
+        Misuse::Size(size.width, size.height).unless(is_cube || width == 2 * height)?;
         let chart = if is_cube { Chart::cube(width) } else { Chart::panorama(width, height) }?;
         let whole = !layers.is_empty()
             && [layers.start, layers.end]
                 .iter()
                 .all(|edge| edge.is_multiple_of(chart.faces() as u32));
-        require(
-            whole && layers.end <= texture.depth_or_array_layers(),
-            Misuse::Layers(layers.clone()),
-        )?;
+        Misuse::Layers(layers.clone())
+            .unless(whole && layers.end <= texture.depth_or_array_layers())?;
         Ok(chart)
     }
 
@@ -86,30 +84,6 @@ impl<'a> Probes<'a> {
             array_layer_count: Some(layers.len() as u32),
             ..Default::default()
         })
-    }
-}
-
-fn require(condition: bool, misuse: Misuse) -> Result<()> {
-    if condition { Ok(()) } else { Err(Error::Misuse(misuse)) }
-}
-
-/// Where in a buffer the coefficients of some probes lie.
-///
-/// The layout is an `array<vec4f>`: (degree+1)² entries for each probe, by [`index`](crate::index).
-/// `xyz` is red, green and blue. `w` is the count of non-finite texels in a probe's first entry,
-/// and 0 in the others.
-#[derive(Clone, Debug)]
-pub struct Output {
-    buffer: wgpu::Buffer,
-    offset: u64,
-    degree: usize,
-    probes: u32,
-}
-
-impl Output {
-    /// The bytes that `probes` probes take at `degree`.
-    pub const fn size(degree: usize, probes: u32) -> u64 {
-        count(degree) as u64 * ENTRY_BYTES * probes as u64
     }
 }
 
@@ -163,10 +137,7 @@ impl TextureProjector {
         let chart = probes.chart(device.features())?;
         let faces = chart.faces() as u32;
         let total = probes.layers.len() as u32 / faces;
-        let end = offset.saturating_add(Output::size(degree, total));
-        require(buffer.usage().contains(BufferUsages::STORAGE), Misuse::StorageUsage)?;
-        require(offset.is_multiple_of(ENTRY_BYTES), Misuse::Offset(offset))?;
-        require(end <= buffer.size(), Misuse::BufferSize(end))?;
+        let output = Output::new(buffer, offset, degree, total)?;
 
         let pipelines = self.pipelines()?;
         let residence = Residence::Texture { is_grey: probes.texture.format().components() == 1 };
@@ -203,10 +174,10 @@ impl TextureProjector {
                 job.project(&mut pass, groups);
             }
         }
-        Ok(Output { buffer: buffer.clone(), offset, degree, probes: total })
+        Ok(output)
     }
 
-    fn pipelines(&self) -> Result<&Pipelines> {
+    pub(super) fn pipelines(&self) -> Result<&Pipelines> {
         if let Some(pipelines) = self.pipelines.get() {
             return Ok(pipelines);
         }
@@ -224,10 +195,10 @@ impl TextureProjector {
         output: &Output,
     ) -> impl Future<Output = Result<Vec<Result<Probe>>>> + Send + use<> {
         let Output { ref buffer, offset, degree, probes } = *output;
-        let entries = require(buffer.usage().contains(BufferUsages::COPY_SRC), Misuse::CopyUsage)
-            .and_then(|()| {
-                read_back::read(&self.device, buffer, offset, Output::size(degree, probes))
-            });
+        let entries =
+            Misuse::CopyUsage.unless(buffer.usage().contains(BufferUsages::COPY_SRC)).and_then(
+                |()| read_back::read(&self.device, buffer, offset, Output::size(degree, probes)),
+            );
         async move { Ok(entries?.await?.chunks(count(degree)).map(Probe::from_entries).collect()) }
     }
 

@@ -1,6 +1,6 @@
 //! Coefficients in the form that an engine, a shader or numpy takes.
 
-pub(super) mod packing;
+mod packing;
 mod shader;
 
 use std::path::{Path, PathBuf};

@@ -1,18 +1,10 @@
 //! Each engine's signs and order. The coefficients are already in its axes and quantity.
 
-use glam::DVec3;
-
 use crate::lighting::saved::Saved;
-use crate::sh::Sh;
-use crate::sphere::basis::Basis;
 use crate::write::json::{line, object, rows};
 
-/// The factors of the terms 1, y, z, x, xy, yz, 3z²-1, xz and x²-y², which shaders sum as they are.
-pub(in crate::write) fn polynomial(sh: &Sh) -> [[f64; 3]; 9] {
-    let direction @ DVec3 { x, y, z } = DVec3::new(2.0, 3.0, 6.0) / 7.0;
-    let terms = [1.0, y, z, x, x * y, y * z, 3.0 * z * z - 1.0, x * z, x * x - y * y];
-    let basis = Basis::shared(2).at(direction);
-    std::array::from_fn(|i| sh.coefficients()[i].map(|value| value * basis[i] / terms[i] + 0.0))
+fn polynomial(saved: &Saved) -> [[f64; 3]; 9] {
+    saved.sh.polynomial().map(Into::into)
 }
 
 fn with_sun(saved: &Saved, mut fields: Vec<(&str, String)>) -> Vec<u8> {
@@ -39,7 +31,7 @@ pub(super) fn babylon(saved: &Saved) -> Vec<u8> {
 
 /// For the terms 1, x, y, z, xz, zy, yx, 3z²-1 and x²-y².
 pub(super) fn playcanvas(saved: &Saved) -> Vec<u8> {
-    let p = polynomial(&saved.sh);
+    let p = polynomial(saved);
     (line(&[0, 3, 1, 2, 7, 5, 4, 6, 8].map(|i| p[i]).as_flattened()) + "\n").into()
 }
 
@@ -59,12 +51,12 @@ pub(super) fn filament(saved: &Saved) -> Vec<u8> {
     let row = |([r, g, b], label): ([f64; 3], _)| {
         format!("({r:18.15}, {g:18.15}, {b:18.15}); // {label}, irradiance, pre-scaled base\n")
     };
-    polynomial(&saved.sh).into_iter().zip(labels).map(row).collect::<String>().into()
+    polynomial(saved).into_iter().zip(labels).map(row).collect::<String>().into()
 }
 
 /// The vectors multiply (x, y, z, 1), (xy, yz, zz, zx) and x²-y².
 pub(super) fn unity(saved: &Saved) -> Vec<u8> {
-    let channels = [0, 1, 2].map(|channel| polynomial(&saved.sh).map(|rgb| rgb[channel]));
+    let channels = [0, 1, 2].map(|channel| polynomial(saved).map(|rgb| rgb[channel]));
     let mut fields = vec![("coefficients", line(&channels.as_flattened()))];
     for (name, p) in ["unity_SHAr", "unity_SHAg", "unity_SHAb"].into_iter().zip(channels) {
         fields.push((name, line(&[p[3], p[1], p[2], p[0] - p[6]])));

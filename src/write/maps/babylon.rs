@@ -1,6 +1,5 @@
 //! Babylon.js's `.env`: a signature, JSON that ends in a zero byte, and the faces of each level.
 
-use glam::DVec3;
 use serde_json::{Value, json};
 
 use super::rgbd;
@@ -11,7 +10,6 @@ use crate::lighting::saved::Saved;
 use crate::sh::Sh;
 use crate::sh::quantity::Quantity;
 use crate::sphere::raster::Raster;
-use crate::write::export::packing::polynomial;
 
 /// Its `lodGenerationScale`.
 pub(super) const LEVELS_AN_OCTAVE: f64 = 0.8;
@@ -41,7 +39,7 @@ fn encode(levels: &[Raster], light: &Saved) -> Result<Vec<u8>> {
 /// Its polynomial has the cosine lobe applied twice, and its shaders undo one.
 fn irradiance(radiance: &Sh) -> Result<Value> {
     let once = Sh::new(radiance.to(Quantity::Diffuse)?.coefficients(), Quantity::Radiance)?;
-    let p = polynomial(&once.to(Quantity::Diffuse)?).map(DVec3::from);
+    let p = once.to(Quantity::Diffuse)?.polynomial();
     let terms = [
         ("x", p[3]),
         ("y", p[1]),

@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::lighting::saved::Saved;
 use crate::sh::quantity::Quantity;
 use crate::sphere::raster::Raster;
-use crate::write::export::packing::polynomial;
 
 const HALF_TEXEL_BYTES: usize = 8;
 const PACKED_TEXEL_BYTES: usize = 4;
@@ -86,8 +85,7 @@ fn encode_version_2(levels: &[Raster], _: &Saved) -> Result<Vec<u8>> {
 
 /// The key `sh` has a line for each term of the diffuse light.
 fn with_harmonics(levels: &[Raster], light: &Saved) -> Result<Vec<u8>> {
-    let rows =
-        polynomial(&light.sh.to(Quantity::Diffuse)?).map(|rgb| rgb.map(|value| value as f32));
+    let rows = light.sh.to(Quantity::Diffuse)?.polynomial().map(|rgb| rgb.as_vec3().to_array());
     let lines: String = rows.iter().map(|[r, g, b]| format!("{r:?} {g:?} {b:?}\n")).collect();
     encode_version_1(levels, &[key_and_value("sh", &lines), writer()].concat())
 }

@@ -15,6 +15,8 @@ use crate::sphere::raster::Raster;
 
 /// Samples along each side of a pixel that an edge may cross.
 const SAMPLES: usize = 3;
+/// Of white. Less than this below zero is not marked.
+const SLIGHTLY_NEGATIVE: f32 = 2e-4;
 const WIDTHS: RangeInclusive<usize> = 4..=8192;
 
 /// Linear RGB pixels, top row first, and how bright to show them. See the [module](super) for an
@@ -35,12 +37,26 @@ pub struct Picture {
 pub(super) enum Curve {
     Srgb,
     Linear,
+    /// sRGB after a shoulder that never quite reaches white, with negative light in magenta.
+    ForJudging,
 }
 
 impl Curve {
+    /// What it shows of a pixel, before [`byte`](Self::byte).
+    pub fn shown(self, colour: Vec3) -> Vec3 {
+        if self != Self::ForJudging {
+            return colour;
+        }
+        let depth = -colour.min_element();
+        if depth > SLIGHTLY_NEGATIVE {
+            return Vec3::new(1.0, 0.0, 1.0) * (0.09 + 0.3 * depth).min(0.22);
+        }
+        colour.map(|value| if value > 0.5 { 1.0 - 0.25 / value } else { value })
+    }
+
     /// The nearest byte. A tie goes down, even when float noise has lifted it a little.
     pub fn byte(self, value: f32) -> u8 {
-        let encoded = if self == Self::Srgb { to_srgb(value) } else { value };
+        let encoded = if self == Self::Linear { value } else { to_srgb(value) };
         (encoded * 255.0 + 0.4999) as u8
     }
 }
@@ -165,7 +181,8 @@ impl Picture {
         })
     }
 
-    /// Writes a line of ASCII, `height` pixels high, centred on column `middle`.
+    /// Writes a line, `height` pixels high, centred on column `middle`. It is smaller if that would
+    /// not fit, and has `?` for what is not ASCII.
     pub(super) fn write(
         &mut self,
         text: &str,
@@ -174,8 +191,12 @@ impl Picture {
         ink: Vec3,
     ) -> Result<()> {
         let (weight, size) = (FontWeight::Regular, RasterHeight::Size32);
-        let glyphs: Vec<_> = text.chars().filter_map(|c| get_raster(c, weight, size)).collect();
+        let glyphs: Vec<_> = text
+            .chars()
+            .filter_map(|c| get_raster(c, weight, size).or(get_raster('?', weight, size)))
+            .collect();
         let (advance, scale) = (get_raster_width(weight, size), size.val() as f64 / height as f64);
+        let scale = scale.max((glyphs.len() * advance) as f64 / self.width as f64);
         let coverage = |at: DVec2| {
             let [x, y] = (at * scale).to_array().map(|n| n as usize);
             let value = glyphs.get(x / advance).and_then(|glyph| glyph.pixel(x % advance, y));

@@ -4,6 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use exr::prelude::{Encoding, Image, SpecificChannels, Vec2, WritableImage};
+use glam::Vec3;
 use image::codecs::hdr::HdrEncoder;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, Rgb};
@@ -73,15 +74,15 @@ impl Picture {
         if !gain.is_finite() {
             return Err(Invalid::NotFinite("the exposure").into());
         }
+        let shown = |&pixel: &[f32; 3]| self.curve.shown(Vec3::from(pixel) * gain).to_array();
         let bytes: Vec<_> = self
             .pixels()
-            .as_flattened()
             .par_iter()
-            .map(|value| self.curve.byte(value * gain))
+            .map(|pixel| shown(pixel).map(|value| self.curve.byte(value)))
             .collect();
         let (width, height) = (self.width() as u32, self.height() as u32);
         PngEncoder::new(file)
-            .write_image(&bytes, width, height, ExtendedColorType::Rgb8)
+            .write_image(bytes.as_flattened(), width, height, ExtendedColorType::Rgb8)
             .map_err(Error::encoder)
     }
 
