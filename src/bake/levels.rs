@@ -34,7 +34,7 @@ struct Summed<'a> {
 }
 
 /// The maps so far, and what has made them.
-struct Progress {
+struct SoFar {
     maps: Vec<Option<Raster>>,
     backend: Backend,
     gpu_failure: Option<String>,
@@ -64,11 +64,10 @@ impl Projector {
             first_survey(&rest, Wants { rows, ..wants_of(&own, turn) })?;
 
         let backend = if self.is_reference() { Backend::Reference } else { Backend::Cpu };
-        let mut progress =
-            Progress { maps: vec![None; bake.levels.len()], backend, gpu_failure: None };
+        let mut so_far = SoFar { maps: vec![None; bake.levels.len()], backend, gpu_failure: None };
         if !own.is_empty() {
             let summed = Summed { environment: &rest, copy: &copy, sh: &sh, cloud };
-            self.blur_each(&own, summed, turn, &mut progress)?;
+            self.blur_each(&own, summed, turn, &mut so_far)?;
         }
         for (times, wanted) in finer {
             let chart = finer_chart(copy.chart(), times)?;
@@ -80,10 +79,10 @@ impl Projector {
             let environment = &copy.environment().cancelled_by(&cancel);
             let Survey { sh, cloud, .. } = Survey::of(environment, wants_of(&wanted, turn))?;
             let summed = Summed { environment, copy: &copy, sh: &sh, cloud };
-            self.blur_each(&wanted, summed, turn, &mut progress)?;
+            self.blur_each(&wanted, summed, turn, &mut so_far)?;
         }
         let mut maps = Vec::new();
-        for (level, blurred) in bake.levels.iter().zip(progress.maps) {
+        for (level, blurred) in bake.levels.iter().zip(so_far.maps) {
             let map = blurred.map_or_else(|| resample(&copy, turn, level.chart(), &cancel), Ok)?;
             maps.push(without_negatives(map)?);
         }
@@ -94,7 +93,7 @@ impl Projector {
         if bake.split_sun {
             saved = saved.with_sun(sun);
         }
-        let Progress { backend, gpu_failure, .. } = progress;
+        let SoFar { backend, gpu_failure, .. } = so_far;
         Ok(Baked { maps, saved: bake.shaping().apply(saved)?, backend, gpu_failure, remarks })
     }
 
@@ -103,13 +102,13 @@ impl Projector {
         wanted: &[Wanted],
         summed: Summed,
         turn: DMat3,
-        progress: &mut Progress,
+        so_far: &mut SoFar,
     ) -> Result<()> {
         let Summed { environment, copy, sh, cloud } = summed;
         let cancel = environment.cancel();
         if self.is_reference() {
             for &Wanted { number, chart, lobe } in wanted {
-                progress.maps[number] = Some(reference::blur(environment, turn, lobe, chart)?);
+                so_far.maps[number] = Some(reference::blur(environment, turn, lobe, chart)?);
             }
             return Ok(());
         }
@@ -135,12 +134,12 @@ impl Projector {
         let mender = Mender::new(environment.chart(), &sh, copy, turn);
         for (wanted, mut map) in wanted.iter().zip(result) {
             mender.mend(&mut map, wanted.lobe);
-            progress.maps[wanted.number] = Some(map);
+            so_far.maps[wanted.number] = Some(map);
         }
         if backend == Backend::Gpu {
-            progress.backend = backend;
+            so_far.backend = backend;
         }
-        progress.gpu_failure = progress.gpu_failure.take().or(gpu_failure);
+        so_far.gpu_failure = so_far.gpu_failure.take().or(gpu_failure);
         Ok(())
     }
 }

@@ -15,7 +15,7 @@ use crate::error::invalid::Invalid;
 pub(crate) const SAY: [f64; 2] = [0.002, 0.02];
 /// How much less the factor is, for rounding in f32 and for a minimum that had to be searched for.
 const EXACT_MARGIN: f64 = 1e-6;
-pub(crate) const SEARCH_MARGIN: f64 = 1e-4;
+const SEARCH_MARGIN: f64 = 1e-4;
 
 impl Sh {
     /// Scales every band above 0 by the largest factor up to 1 that leaves the irradiance nowhere

@@ -15,12 +15,12 @@ use crate::sphere::basis::check_degree;
 const FINE_BAND: usize = 1279;
 /// So many cells that have an edge in them are sampled again, at so many points.
 const MOST_CELLS: usize = 8192;
-const POINTS: usize = 144;
+const POINTS: usize = 377;
 
 impl Sh {
     /// From a function of the unit direction, which may have edges and small lights.
     ///
-    /// It is called 0.8 million times, 0.28° apart, and up to 1.2 million more along its edges. So a
+    /// It is called 0.8 million times, 0.28° apart, and up to 3 million more along its edges. So a
     /// light of 0.4° or more is always found, and one as wide as the sun keeps its light within 1%.
     /// Add smaller ones with [`Sh::cone`].
     ///
@@ -124,7 +124,7 @@ fn points_in(grid: &GaussGrid, cell: usize) -> impl Iterator<Item = DVec3> {
     let (height, width) = (grid.rings[ring].1, TAU / grid.turns.len() as f64);
     (0..POINTS).map(move |i| {
         // A Fibonacci lattice, which has no rows for an edge to run along.
-        let (down, across) = ((i as f64 + 0.5) / POINTS as f64, (i * 89 % POINTS) as f64 + 0.5);
+        let (down, across) = ((i as f64 + 0.5) / POINTS as f64, (i * 233 % POINTS) as f64 + 0.5);
         let (z, azimuth) =
             (top - height * down, width * (column as f64 + across / POINTS as f64 - 0.5));
         (DVec2::from_angle(azimuth) * (1.0 - z * z).sqrt()).extend(z)

@@ -1,19 +1,34 @@
 //! The least value of each channel.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
+use super::sampler::Sampler;
 use super::{Sh, band};
 use crate::sphere::chart::Chart;
 use crate::sphere::raster::Raster;
 
-/// The most dips that are followed to their bottom, in each channel.
-const DIPS: usize = 12;
+const ROUNDS: usize = 24;
+/// The most dips that are followed in each channel, for each row of the grid.
+const DIPS_A_ROW: usize = 4;
+/// The search's compass turns by this each round, so that it can follow a valley.
+const GOLDEN_ANGLE: f64 = 2.399963;
+
+/// A point of one channel, on its way down.
+#[derive(Clone, Copy)]
+struct Dip {
+    channel: usize,
+    direction: DVec3,
+    value: f32,
+    /// The angle to the next points to try, and how much higher the last ones were.
+    step: f64,
+    rise: f32,
+}
 
 impl Sh {
     /// The least value of any channel in any direction.
     ///
     /// Up to degree 2 it is exact. Above that, a grid of six or more points to the shortest wave
-    /// finds the dips, and a search follows the deepest to their bottom.
+    /// finds the dips, and a search follows them to their bottom.
     pub fn minimum(&self) -> f64 {
         self.minima().min_element()
     }
@@ -35,11 +50,18 @@ impl Sh {
         let rows = (3 * self.degree()).max(32);
         let chart = Chart::panorama(2 * rows, rows).expect("a small chart");
         let raster = scaled.reconstruct(chart);
-        let least = |channel| {
-            let descend = |start| scaled.descend(channel, start, chart.column_measure() / 2.0);
-            deepest_dips(&raster, channel).map(descend).fold(f64::INFINITY, f64::min)
-        };
-        scale * DVec3::from([0, 1, 2].map(least))
+        let mut dips: Vec<_> = (0..3).flat_map(|channel| dips_of(&raster, channel)).collect();
+        let sampler = Sampler::new(&scaled, 16 * dips.len());
+        for round in 0..ROUNDS {
+            descend(&mut dips, &sampler, DVec2::from_angle(GOLDEN_ANGLE * round as f64));
+        }
+        let mut least = DVec3::INFINITY;
+        for Dip { channel, direction, .. } in
+            [0, 1, 2].into_iter().filter_map(|channel| deepest(&dips, channel))
+        {
+            least[channel] = scaled.at(direction)[channel];
+        }
+        scale * least
     }
 
     /// Bands 0 to 2 are c + b·n + n·An. For any λ that leaves A - λ positive definite, and with
@@ -65,50 +87,67 @@ impl Sh {
         }
         constant + bound
     }
-
-    /// A compass search, whose step halves whenever no neighbour is lower.
-    fn descend(&self, channel: usize, mut direction: DVec3, mut step: f64) -> f64 {
-        let mut least = self.at(direction)[channel];
-        for _ in 0..24 {
-            let (a, b) = direction.any_orthonormal_pair();
-            let neighbours = [a, -a, b, -b].map(|side| (direction + side * step).normalize());
-            match neighbours
-                .into_iter()
-                .map(|d| (self.at(d)[channel], d))
-                .find(|(value, _)| *value < least)
-            {
-                Some(lower) => (least, direction) = lower,
-                None => step /= 2.0,
-            }
-        }
-        least
-    }
 }
 
-/// The directions of a panorama's texels that are below their four neighbours, and promise to go
-/// lowest.
-fn deepest_dips(panorama: &Raster, channel: usize) -> impl Iterator<Item = DVec3> {
+/// A panorama's texels that promise to go lowest. A valley has few that are below all their
+/// neighbours, so it is enough to be below those on one axis.
+fn dips_of(panorama: &Raster, channel: usize) -> Vec<Dip> {
     let chart = panorama.chart();
     let (width, last_row) = (chart.width(), chart.height() - 1);
-    let value = |x: usize, y: usize| {
-        f64::from(panorama.texels[y.min(last_row) * width + x % width][channel])
-    };
-    let mut dips = Vec::new();
+    let at = |x: usize, y: usize| panorama.texels[y.min(last_row) * width + x % width][channel];
+    let mut bottoms = Vec::new();
     for [_, x, y] in chart.places() {
-        let middle = value(x, y);
-        let across = [value(x + width - 1, y), value(x + 1, y)];
-        let down = [value(x, y.saturating_sub(1)), value(x, y + 1)];
-        if [across, down].as_flattened().iter().all(|&neighbour| neighbour >= middle) {
-            dips.push((middle - fall(across, middle) - fall(down, middle), x, y));
-        }
+        let pairs =
+            [[at(x + width - 1, y), at(x + 1, y)], [at(x, y.saturating_sub(1)), at(x, y + 1)]];
+        let bottom = pairs.into_iter().filter_map(|pair| bottom_of_parabola(pair, at(x, y)));
+        bottoms.extend(bottom.reduce(f32::min).map(|bottom| (bottom, x, y)));
     }
-    dips.sort_by(|a, b| a.0.total_cmp(&b.0));
-    dips.into_iter().take(DIPS).map(move |(_, x, y)| chart.direction(0, x, y))
+    bottoms.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let dip = |&(_, x, y): &(f32, usize, usize)| {
+        let (direction, step) = (chart.direction(0, x, y), chart.column_measure() / 2.0);
+        Dip { channel, direction, value: at(x, y), step, rise: 0.0 }
+    };
+    bottoms.iter().take(DIPS_A_ROW * chart.height()).map(dip).collect()
 }
 
-/// How far below `middle` the parabola through it and its two neighbours goes.
-fn fall([before, after]: [f64; 2], middle: f64) -> f64 {
-    (before - after).powi(2) / (8.0 * (before + after - 2.0 * middle)).max(f64::MIN_POSITIVE)
+/// That through three values, if the middle one is the least.
+fn bottom_of_parabola([before, after]: [f32; 2], middle: f32) -> Option<f32> {
+    let fall =
+        (before - after).powi(2) / (8.0 * (before + after - 2.0 * middle)).max(f32::MIN_POSITIVE);
+    (middle <= before.min(after)).then_some(middle - fall)
+}
+
+fn deepest(dips: &[Dip], channel: usize) -> Option<Dip> {
+    dips.iter()
+        .copied()
+        .filter(|dip| dip.channel == channel)
+        .min_by(|a, b| a.value.total_cmp(&b.value))
+}
+
+/// One round of a compass search for each dip, whose step shrinks if no neighbour is lower. Those
+/// that can no longer be the deepest are dropped.
+fn descend(dips: &mut Vec<Dip>, sampler: &Sampler, compass: DVec2) {
+    let neighbours = |dip: &Dip| {
+        let (a, b) = dip.direction.any_orthonormal_pair();
+        let sides = [compass, compass.perp(), -compass, -compass.perp()];
+        sides.map(|side| (dip.direction + (a * side.x + b * side.y) * dip.step).normalize())
+    };
+    let tried: Vec<_> = dips.iter().flat_map(neighbours).collect();
+    let values = sampler.at_each(&tried);
+    for (dip, (tried, values)) in dips.iter_mut().zip(tried.chunks(4).zip(values.chunks(4))) {
+        let (before, mut highest) = (dip.value, dip.value);
+        for (&direction, value) in tried.iter().zip(values.iter().map(|colour| colour[dip.channel]))
+        {
+            highest = highest.max(value);
+            if value < dip.value {
+                (dip.direction, dip.value) = (direction, value);
+            }
+        }
+        dip.rise = highest - dip.value;
+        dip.step *= if dip.value < before { 1.0 } else { 0.55 };
+    }
+    let least = [0, 1, 2].map(|channel| deepest(dips, channel).map_or(f32::MAX, |dip| dip.value));
+    dips.retain(|dip| dip.value - 2.0 * dip.rise <= least[dip.channel]);
 }
 
 /// x with `matrix` x = `right`, by elimination, if the symmetric matrix is positive definite.

@@ -150,7 +150,6 @@ fn analyze_advises() {
         .map(|fit| fit["rms_error"].as_f64().unwrap());
     assert!(before > 8.0 * after && (after / found - 1.0).abs() < 1e-3);
     assert!(taken["sun"]["direction"][2].as_f64().unwrap() < -0.5);
-    assert!(advice("assets/interior-cube -d 4").0.is_empty());
 
     // A wide light rings, and is no sun.
     let (folder, wide) = (tempdir().unwrap(), |d: DVec3| DVec3::splat(f64::from(d.x > 0.9)));

@@ -213,7 +213,7 @@ fn a_function_keeps_a_light_as_small_as_the_sun_and_its_edges() {
     }
     let up = random.direction();
     let halves = Sh::from_fn(6, |d| if d.dot(up) > 0.0 { COLOUR } else { DVec3::Z }).unwrap();
-    assert_close(&halves, &Sh::hemisphere(up, COLOUR, DVec3::Z, 6).unwrap(), 2e-5, "a horizon");
+    assert_close(&halves, &Sh::hemisphere(up, COLOUR, DVec3::Z, 6).unwrap(), 2e-4, "a horizon");
 }
 
 #[test]

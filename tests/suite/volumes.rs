@@ -75,7 +75,7 @@ fn deringing_is_the_cpus_and_leaves_nothing_negative() {
     let Some(host) = host() else { return };
     let mut random = Random(2);
     for degree in 0..=8 {
-        let count = if degree <= 3 || is_exhaustive() { 100 } else { 12 };
+        let count = if degree <= 3 || is_exhaustive() { 150 } else { 12 };
         let mut probes: Vec<_> = (0..count).map(|_| lights(&mut random, degree)).collect();
         let lamp = Sh::directional(DVec3::Z, DVec3::ONE, degree).unwrap();
         let even = Sh::ambient([1.0, 1.0, 0.0], degree).unwrap();
@@ -95,7 +95,7 @@ fn deringing_is_the_cpus_and_leaves_nothing_negative() {
             host,
             &on_gpu,
             &Vec::from_iter(probes.iter().map(|sh| sh.deringed().unwrap().0)),
-            2e-4,
+            if degree <= 3 { 2e-5 } else { 2e-3 },
         );
         for probe in host.read(&on_gpu.1) {
             let least = probe.sh.to(Quantity::Irradiance).unwrap().minimum();

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use shproj::Found;
 
 use super::ledger::{self, Ledger, Record};
-use super::product::Product;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::files::named;
@@ -17,7 +16,7 @@ pub struct Item {
     pub key: PathBuf,
     /// Its name, in the output folder.
     pub stem: PathBuf,
-    /// See [`Product::files`].
+    /// All that may go with the main output, and that one first.
     files: Vec<PathBuf>,
     /// See [`Record`].
     pub input: u64,
@@ -25,12 +24,12 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn new(found: &Found, folder: &Path, product: &Product, settings: &str) -> Self {
+    pub fn new(found: &Found, folder: &Path, suffixes: &[String], settings: &str) -> Self {
         let stem = folder.join(&found.name);
         Self {
             name: found.name.clone(),
-            key: named(&found.name, &product.suffix()),
-            files: product.files(&stem),
+            key: named(&found.name, &suffixes[0]),
+            files: suffixes.iter().map(|suffix| named(&stem, suffix)).collect(),
             stem,
             input: ledger::digest(found.files[0].canonicalize().ok()),
             stamp: ledger::stamp(settings, &found.files),

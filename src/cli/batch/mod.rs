@@ -132,10 +132,10 @@ impl Batch {
     /// Brings the outputs and the stack up to date. If it fails, the stack is as it was.
     fn update(&self, product: &Product, stack: Option<&Stack>, console: &Console) -> Result<Count> {
         let (found, unsearched) = self.search(product, console)?;
-        let settings = self.settings(product);
+        let (settings, suffixes) = (self.settings(product), product.suffixes());
         let items: Vec<_> = found
             .par_iter()
-            .map(|found| Item::new(found, &self.output, product, &settings))
+            .map(|found| Item::new(found, &self.output, &suffixes, &settings))
             .collect();
         let ledger = Ledger::open(&self.output, console)
             .map_err(|error| Failure::cannot_write(&self.output, &error))?;
@@ -151,7 +151,7 @@ impl Batch {
         let mut done: Vec<_> = current.into_iter().map(|(item, _)| item).collect();
         let unchanged = done.len();
         done.extend(self.work(product, pending, inputs, &ledger, console)?);
-        self.warn_of_leftovers(&product.suffix(), &items, &ledger, console);
+        self.warn_of_leftovers(&suffixes[0], &items, &ledger, console);
 
         let failed = unsearched + items.len() - done.len();
         let verb = self.verb("projected", "baked");

@@ -9,12 +9,12 @@ use super::item::Item;
 use super::ledger::Ledger;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Result};
+use crate::cli::files;
 use crate::cli::files::map_files::{
     MapPlaces, all_suffixes, check_not_with_maps, is_own_map, with_earlier_skybox,
 };
 use crate::cli::files::replacing::{check_chosen, check_not_input, form_at};
 use crate::cli::files::sun_file::Companions;
-use crate::cli::files::{self, named};
 
 #[derive(Debug)]
 pub enum Product {
@@ -33,20 +33,18 @@ pub struct Workshop<'a> {
 }
 
 impl Product {
-    /// What follows an environment's name in its main output.
-    pub fn suffix(&self) -> String {
+    /// What follows an environment's name in its main output, and in all that may go with that.
+    pub fn suffixes(&self) -> Vec<String> {
         match self {
-            Self::Coefficients { target, .. } => format!(".{}", target.extension()),
-            Self::Maps(set) => set.target.suffixes()[0].into(),
+            Self::Coefficients { target, .. } => {
+                let main = format!(".{}", target.extension());
+                let sun = Export::sun_path(format!("_{main}")).display().to_string();
+                vec![main, sun[1..].into()]
+            }
+            Self::Maps(set) => {
+                set.target.suffixes().into_iter().chain([".json"]).map(Into::into).collect()
+            }
         }
-    }
-
-    /// All files that may go with the main one, and that one first.
-    pub fn files(&self, stem: &Path) -> Vec<PathBuf> {
-        let main = named(stem, &self.suffix());
-        let Self::Maps(set) = self else { return vec![main.clone(), Export::sun_path(main)] };
-        let suffixes = set.target.suffixes().into_iter().chain([".json"]);
-        suffixes.map(|suffix| named(stem, suffix)).collect()
     }
 
     /// Whether a file is a map of ours, which a bake does not take for an input.

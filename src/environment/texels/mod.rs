@@ -6,6 +6,7 @@ mod image_crate;
 pub(crate) mod tone;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use half::f16;
@@ -156,6 +157,12 @@ impl<T: Sample> Texels for Vec<T> {
     }
 }
 
+impl Texels for (Arc<Vec<u8>>, Range<usize>) {
+    fn bytes(&self) -> &[u8] {
+        &self.0[self.1.clone()]
+    }
+}
+
 impl Bytes<'_> {
     #[inline(always)]
     fn get(&self) -> &[u8] {
@@ -184,6 +191,12 @@ impl Image<'static> {
         let empty =
             Self::planar(Vec::new(), [width, planes.len() / (3 * width)], Encoding::Float, 3);
         Self { bytes: Bytes::Shared(Arc::new(planes)), ..empty }
+    }
+
+    /// The same shape, over a part of some bytes that others use too.
+    #[cfg(feature = "read")]
+    pub(crate) fn sharing(self, bytes: Arc<Vec<u8>>, part: Range<usize>) -> Self {
+        Self { bytes: Bytes::Shared(Arc::new((bytes, part))), ..self }
     }
 }
 

@@ -14,14 +14,15 @@ use super::volume::Volume;
 use crate::error::Result;
 use crate::error::invalid::Invalid;
 use crate::error::misuse::Misuse;
-use crate::sh::dering::{SAY, SEARCH_MARGIN};
+use crate::sh::dering::SAY;
 use crate::sh::window::Window;
 use crate::sphere::basis::count;
 
 /// Up to the first the irradiance is a quadratic. Up to the second, a workgroup can search it.
 const DERING_DEGREES: [usize; 2] = [3, 8];
-/// How much less a quadratic's factor is, for a bisection in f32.
+/// How much less the factor is, for a bisection in f32 and for a short search.
 const ROUNDING_MARGIN: f64 = 1e-5;
+const SEARCH_MARGIN: f64 = 1.5e-3;
 
 /// See `shaders/probes.wgsl`.
 #[repr(C)]

@@ -58,8 +58,8 @@ impl Striped for Whole<'_> {
         let stripe = move |y: usize| {
             let (bytes, rows) = (bytes.clone(), rows.min(height - y));
             Ok(Box::new(move || {
-                let own = bytes[y * row_bytes..][..rows * row_bytes].to_vec();
-                let image = Image::packed(own, [width, rows], self.encoding, self.channels);
+                let shape = Image::packed(Vec::new(), [width, rows], self.encoding, self.channels);
+                let image = shape.sharing(bytes, y * row_bytes..(y + rows) * row_bytes);
                 Ok(Stripe { x: 0, y, image })
             }) as _)
         };

@@ -90,7 +90,7 @@ impl MapFile {
 }
 
 /// A bake, and which of its levels go in each file.
-struct Order {
+struct Contents {
     bake: Bake,
     files: Vec<(Container, Range<usize>)>,
 }
@@ -99,12 +99,12 @@ impl MapSet {
     /// What follows the environment's name in each of its files. It fails, before any work, if the
     /// target cannot have what is asked.
     pub fn suffixes(&self) -> Result<Vec<&'static str>> {
-        Ok(self.order(Chart::cube(1)?)?.files.iter().map(|(file, _)| file.suffix).collect())
+        Ok(self.contents(Chart::cube(1)?)?.files.iter().map(|(file, _)| file.suffix).collect())
     }
 
     /// Bakes the maps, and encodes them.
     pub fn bake(&self, projector: &Projector, environment: &Environment) -> Result<MapFiles> {
-        let Order { bake, files: containers } = self.order(environment.chart())?;
+        let Contents { bake, files: containers } = self.contents(environment.chart())?;
         let Baked { mut maps, saved, backend, gpu_failure, remarks } =
             projector.bake(environment, &bake)?;
         let in_axes = |axes| Shaping { axes, ..Shaping::default() }.apply(saved.clone());
@@ -126,13 +126,13 @@ impl MapSet {
 
     /// About the most bytes that baking `environment` takes, with the files.
     pub fn memory_needed(&self, environment: &Environment) -> Result<u64> {
-        let Order { bake, files } = self.order(environment.chart())?;
+        let Contents { bake, files } = self.contents(environment.chart())?;
         let levels = files.into_iter().flat_map(|(_, levels)| &bake.levels[levels]);
         let texels: u64 = levels.map(|level| level.chart().texels()).sum();
         Ok(bake.memory_needed(environment) + texels * size_of::<[f32; 3]>() as u64)
     }
 
-    fn order(&self, source: Chart) -> Result<Order> {
+    fn contents(&self, source: Chart) -> Result<Contents> {
         let scheme = self.target.scheme();
         let mut levels = match self.target {
             MapTarget::Panorama => vec![self.panorama(source)?],
@@ -157,7 +157,7 @@ impl MapSet {
         }
         let [axes, _] = self.frames(source.kind())?;
         let bake = Bake { levels, split_sun: self.split_sun, turns: self.turns.clone(), axes };
-        Ok(Order { bake, files })
+        Ok(Contents { bake, files })
     }
 
     fn ladder(&self) -> Result<Vec<Level>> {
