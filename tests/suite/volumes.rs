@@ -117,7 +117,8 @@ fn each_volume_reads_back_as_its_form_on_the_cpu() {
         wgpu::SamplerDescriptor { mag_filter: linear, min_filter: linear, ..Default::default() };
     let sampler = host.device.create_sampler(&sampler);
     let normals = [0; 12].map(|_| random.direction());
-    let forms: [(Volume, &str, fn(&Sh, DVec3) -> DVec3); 5] = [
+    type Diffuse = fn(&Sh, DVec3) -> DVec3;
+    let forms: [(Volume, &str, Diffuse); 5] = [
         (Volume::L1, "l1", |sh, n| L1::new(sh).unwrap().diffuse(n)),
         (Volume::L1, "geomerics", |sh, n| L1::new(sh).unwrap().geomerics(n)),
         (Volume::L1, "zh3", |sh, n| Zh3::estimated(L1::new(sh).unwrap()).diffuse(n)),
