@@ -7,9 +7,9 @@
 // `position` runs from 0 to 1 over the grid, with each probe in the middle of its cell. A sampler
 // with linear filters blends the probes around it. The normal has length 1.
 
-// The plain sum of bands 0 and 1.
+// The plain sum of bands 0 and 1. Rounding to half floats can take even a deringed sum below zero.
 fn sh_l1_irradiance(volume: texture_3d<f32>, blend: sampler, position: vec3f, normal: vec3f) -> vec3f {
-    return vec4(1.0, normal) * sh_linear_terms(volume, blend, position, 3.0);
+    return max(vec4(1.0, normal) * sh_linear_terms(volume, blend, position, 3.0), vec3f());
 }
 
 // The same volume by Hazel's curve, which is never negative.
@@ -33,8 +33,9 @@ fn sh_l2_irradiance(volume: texture_3d<f32>, blend: sampler, position: vec3f, no
     let n = normal;
     let basis = vec4(0.85808553 * n.x * n.y, -0.85808553 * n.y * n.z, 0.24770796 * (3.0 * n.z * n.z - 1.0), -0.85808553 * n.x * n.z);
     let last = sh_sample(volume, blend, position, vec3(0.0, 0.0, 6.0), vec3(1.0, 1.0, 7.0)).rgb;
-    return vec4(1.0, n) * sh_linear_terms(volume, blend, position, 7.0)
+    let sum = vec4(1.0, n) * sh_linear_terms(volume, blend, position, 7.0)
         + basis * sh_four(volume, blend, position, 3.0, 7.0) + 0.42904277 * (n.x * n.x - n.y * n.y) * last;
+    return max(sum, vec3f());
 }
 
 fn sh_ambient_cube_irradiance(volume: texture_3d<f32>, blend: sampler, position: vec3f, normal: vec3f) -> vec3f {

@@ -12,6 +12,7 @@ use crate::environment::Environment;
 use crate::environment::remarks::Remarks;
 use crate::error::Result;
 use crate::project::projector::Projector;
+use crate::sh::Sh;
 
 /// Splitting the sun helps if it leaves at most this much of the error, and saves at least this
 /// share of the light.
@@ -84,9 +85,13 @@ impl Projector {
             degrees.push(trials.fit(degree, false, false)?);
         }
         let turned = |direction| (shaping.matrix() * DVec3::from(direction) + 0.0).to_array();
+        let mut whole = trials.saved.sh.clone();
+        if let Some(sun) = trials.saved.sun {
+            whole = whole.plus(&Sh::directional(sun.direction, sun.irradiance, 1)?)?;
+        }
         Ok(Analysis {
             degrees,
-            dominant_direction: trials.saved.sh.dominant_direction().map(|d| turned(d.into())),
+            dominant_direction: whole.dominant_direction().map(|d| turned(d.into())),
             sun: trials.without_sun.sun.map(|sun| Sun { direction: turned(sun.direction), ..sun }),
             gpu_failure,
             remarks,

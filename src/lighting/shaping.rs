@@ -36,7 +36,7 @@ pub struct Shaping {
     pub turns: Vec<Turn>,
     /// Changes the frame.
     pub axes: Option<Axes>,
-    /// Fades the high bands.
+    /// Fades the high bands. What had been deringed is then deringed again.
     pub window: Option<Window>,
     /// Leaves the irradiance nowhere negative.
     pub dering: bool,
@@ -77,7 +77,7 @@ impl Shaping {
         if let Some(window) = self.window {
             saved = saved.windowed(window);
         }
-        if self.dering {
+        if self.dering || self.window.is_some() && was_deringed(&saved) {
             saved = saved.deringed()?;
         }
         if let Some(quantity) = self.quantity {
@@ -98,14 +98,17 @@ impl Shaping {
     }
 }
 
+fn was_deringed(saved: &Saved) -> bool {
+    saved.changes.iter().any(|change| matches!(change, Change::Dering(_)))
+}
+
 fn cut(saved: Saved, wanted: usize) -> Result<Saved> {
     let held = saved.sh.degree();
     if wanted > held {
         return Err(Invalid::BandsMissing { held, wanted }.into());
     }
-    let was_deringed = saved.changes.iter().any(|change| matches!(change, Change::Dering(_)));
     let saved = saved.with_degree(wanted)?;
-    if was_deringed && wanted < held { saved.deringed() } else { Ok(saved) }
+    if was_deringed(&saved) && wanted < held { saved.deringed() } else { Ok(saved) }
 }
 
 impl Projector {

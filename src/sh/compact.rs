@@ -90,7 +90,7 @@ impl L1 {
         x * direction.x + y * direction.y + z * direction.z
     }
 
-    /// Towards most of the luminance, or +Z if that is even.
+    /// Towards most of the luminance, or +Z if its linear band is zero.
     fn axis(&self) -> DVec3 {
         DVec3::from(self.linear.map(|colour| colour.dot(LUMINANCE))).normalize_or(DVec3::Z)
     }

@@ -1,7 +1,7 @@
 //! Lifting the irradiance to zero where it is negative, by scaling the bands above 0.
 //!
 //! With mean a and minimum b < 0, the factor a / (a - b) does that. It is continuous in the light,
-//! so that a day cycle does not pop. `shaders/dering.wgsl` has the same steps.
+//! so that a day cycle does not pop. `shaders/dering.wgsl` has the same steps, but cannot fail.
 
 use glam::DVec3;
 
@@ -22,7 +22,7 @@ impl Sh {
     /// negative, and returns each channel's factor. Where none is needed, nothing changes.
     ///
     /// The channels share one factor, which keeps the hue. One that is below 2% of the brightest
-    /// gets its own, and holds back the others less, or from 0.2% not at all. Such a channel
+    /// gets its own where that is smaller, and holds back the others less, or from 0.2% not at all. Such a channel
     /// becomes black if its mean is negative, and that fails for any other.
     ///
     /// ```

@@ -22,7 +22,8 @@ impl Sh {
     ///
     /// It is called 0.8 million times, 0.28° apart, and up to 3 million more along its edges. So a
     /// light of 0.4° or more is always found, and one as wide as the sun keeps its light within 1%.
-    /// Add smaller ones with [`Sh::cone`].
+    /// Beyond a hundred or so of them, the faintest are sampled only coarsely. Add smaller ones with
+    /// [`Sh::cone`].
     ///
     /// ```
     /// let sun = |d: shproj::glam::DVec3| [if d.y > 0.0047_f64.cos() { 1.0 } else { 0.0 }; 3];

@@ -98,6 +98,7 @@ impl Sh {
     }
 
     /// A flat, glowing polygon, seen from the origin. It may be concave, and shines on both sides.
+    /// From its own plane it is black.
     ///
     /// ```
     /// // One face of a box around the origin is a sixth of the sphere.
@@ -122,7 +123,7 @@ impl Sh {
         }
         // A harmonic's Laplacian is -l(l+1) times itself. So by Green's theorem, its integral is
         // that of its inward slope along the edges, over l(l+1).
-        let (mut slopes, mut area) = (vec![0.0; count(degree)], 0.0);
+        let (mut slopes, mut area, mut is_edge_on) = (vec![0.0; count(degree)], 0.0, true);
         let points =
             Vec::from_iter((0..=2 * degree.saturating_sub(1)).map(|j| turn_of_point(j, degree)));
         for (i, &start) in corners.iter().enumerate() {
@@ -131,6 +132,11 @@ impl Sh {
             // Van Oosterom and Strackee, "The Solid Angle of a Plane Triangle", 1983.
             let volume = first.dot((start - first).cross(end - first));
             area += 2.0 * volume.atan2(1.0 + first.dot(start) + start.dot(end) + end.dot(first));
+            is_edge_on &= volume.abs() <= 1e-14 * (start.distance(first) + end.distance(first));
+        }
+        // There the sign of a zero would decide between no light and a whole hemisphere.
+        if is_edge_on {
+            return Self::ambient([0.0; 3], degree);
         }
         let mut coefficients = vec![radiance * area.abs() / (2.0 * TAU).sqrt()];
         for l in 1..=degree {

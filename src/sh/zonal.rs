@@ -16,8 +16,8 @@ const PARTS: usize = 64;
 const POINTS: usize = 12;
 /// The first part is halved so many times towards 0, where a narrow kernel has its peak.
 const TOWARDS_PEAK: i32 = 20;
-/// The most halvings of parts that have an edge in them.
-const MOST_HALVINGS: usize = 2000;
+/// The most times that parts with an edge in them are cut in two.
+const MOST_CUTS: usize = 2000;
 
 /// A kernel that is round about its axis, as the factor by which it multiplies each band.
 ///
@@ -64,15 +64,15 @@ impl Zonal {
         let mut parts: VecDeque<_> = edges.windows(2).map(|pair| [pair[0], pair[1]]).collect();
         let tolerance = 1e-13 * parts.iter().map(|&part| integral(part).abs()).sum::<f64>();
 
-        let (mut factors, mut halvings) = (vec![0.0; degree + 1], 0);
+        let (mut factors, mut cuts) = (vec![0.0; degree + 1], 0);
         while let Some(part @ [from, to]) = parts.pop_front() {
             // Uneven pieces have no points in common with the whole, even beside its ends.
             let cut = from + 0.43 * (to - from);
             let pieces = [[from, cut], [cut, to]];
             let miss = integral(pieces[0]) + integral(pieces[1]) - integral(part);
-            if halvings < MOST_HALVINGS && miss.abs() > tolerance {
+            if cuts < MOST_CUTS && miss.abs() > tolerance {
                 parts.extend(pieces);
-                halvings += 1;
+                cuts += 1;
                 continue;
             }
             for (cosine, term) in terms(part) {
@@ -86,6 +86,10 @@ impl Zonal {
 
     /// The same with an integral of 1, so that it keeps the light. Fails if its integral is 0.
     pub fn normalised(&self) -> Result<Self> {
+        if self.0.iter().any(|factor| self.0[0].abs() <= 1e-12 * factor.abs()) {
+            let what = "the integral of a kernel that is normalised";
+            return Err(Invalid::Range { what, range: "other than 0" }.into());
+        }
         Self::new(&Vec::from_iter(self.0.iter().map(|factor| factor / self.0[0])))
     }
 

@@ -162,7 +162,7 @@ fn analyze_advises() {
     assert!(text.contains("--dering lifts") && !text.contains("--split-sun"), "{text}");
     assert_mentions(
         run(folder.path(), "analyze wide.exr --dering", 0).stdout,
-        &["no further shaping"],
+        &["would not help"],
     );
 
     let report = shproj("analyze assets/interior-cube --json", 0).json();

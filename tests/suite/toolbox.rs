@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use proptest::prelude::*;
 use shproj::glam::{DQuat, DVec3};
-use shproj::{AmbientCube, Error, Invalid, L1, Quantity, Sh, Zh3, Zonal};
+use shproj::{AmbientCube, Error, Invalid, L1, Quantity, Saved, Sh, Shaping, Zh3, Zonal};
 
 use crate::support::*;
 
@@ -177,6 +177,46 @@ fn a_faint_channel_gets_its_own_factor_and_gains_its_say_gradually() {
     assert!(reds.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 1e-3));
     assert_eq!(least(&with_blue(-1e-9).0).z, 0.0);
     assert!(Sh::ambient([1.0, 1.0, -0.5], 2).unwrap().deringed().is_err());
+}
+
+#[test]
+fn a_window_leaves_deringed_light_deringed() {
+    let cone = Sh::cone(DVec3::Y, 60_f64.to_radians(), [1.0; 3], 2).unwrap();
+    let (deringed, window) = (Saved::from(cone).deringed().unwrap(), "hann:8".parse().unwrap());
+    assert!(least(&deringed.sh.windowed(window)).x < -1e-3);
+    let shaped = Shaping { window: Some(window), ..Shaping::default() }.apply(deringed).unwrap();
+    assert!(least(&shaped.sh).x >= 0.0);
+}
+
+#[test]
+fn a_polygon_is_black_from_its_own_plane() {
+    let l = [(1.0, 0.0), (1.0, 0.5), (0.5, 0.5), (0.5, 1.0), (0.0, 1.0), (0.0, 0.0)];
+    // In its notch, inside it and on an edge.
+    for (x, z) in [(0.6, 0.6), (0.25, 0.25), (0.5, 0.0)] {
+        let mut corners = l.map(|(s, t)| DVec3::new(s - x, 0.0, t - z));
+        for _ in 0..corners.len() {
+            assert_eq!(Sh::polygon(&corners, COLOUR, 2).unwrap().coefficients(), [[0.0; 3]; 9]);
+            corners.rotate_left(1);
+        }
+    }
+}
+
+#[test]
+fn a_kernel_with_no_integral_cannot_be_normalised() {
+    let error = Zonal::from_fn(2, |cosine| cosine).unwrap().normalised().unwrap_err();
+    assert!(error.to_string().contains("other than 0"), "{error}");
+}
+
+#[test]
+fn splitting_the_sun_leaves_the_dominant_direction() {
+    let sky = shproj::Environment::open("assets/sunrise.hdr").unwrap();
+    let projector = shproj::Projector::new(shproj::Backend::Cpu).unwrap();
+    let [whole, split] = [false, true].map(|split_sun| {
+        let analysis =
+            projector.analyze_shaped(&sky, 1, &Shaping { split_sun, ..Shaping::default() });
+        DVec3::from(analysis.unwrap().dominant_direction.unwrap())
+    });
+    assert!(whole.abs_diff_eq(split, 1e-5), "{whole} {split}");
 }
 
 #[test]
