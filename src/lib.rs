@@ -21,7 +21,14 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+// The command uses the library by its public names, as any other program does.
+#[cfg(feature = "cli")]
+extern crate self as shproj;
+
 mod bake;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod environment;
 mod error;
 mod exec;
@@ -35,6 +42,8 @@ mod write;
 
 pub use bake::plan::{Bake, Baked, Level};
 pub use environment::Environment;
+pub use environment::array::Array;
+pub use environment::array::scalar::Scalar;
 pub use environment::non_finite::NonFinite;
 pub use environment::packing::Packing;
 pub use environment::remarks::Remarks;
@@ -65,6 +74,7 @@ pub use read::{
 };
 pub use sh::Sh;
 pub use sh::compact::{AmbientCube, L1, Zh3};
+pub use sh::convention::Convention;
 pub use sh::frame::{Axes, Turn};
 pub use sh::operators::Factor;
 pub use sh::precision::Widen;

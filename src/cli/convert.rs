@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use shproj::Shaping;
 
+use super::coefficients::CoefficientOptions;
 use super::console::Console;
 use super::failure::Result;
 use super::options::degree_parser;
@@ -17,8 +18,8 @@ use super::shaping::ShapingOptions;
 )]
 #[command(mut_arg("split_sun", |split_sun| split_sun.hide(true)))]
 pub struct Convert {
-    /// A file that `shproj project` wrote.
-    #[arg(value_name = "SAVED.json")]
+    /// JSON that `shproj project` wrote, or a .npy array of shape ((N+1)², 3).
+    #[arg(value_name = "SAVED")]
     saved: PathBuf,
     /// Keep the bands up to this one [default: all that the target holds].
     #[arg(short, long, value_parser = degree_parser(), value_name = "N")]
@@ -27,6 +28,8 @@ pub struct Convert {
     shaping: ShapingOptions,
     #[command(flatten)]
     output: OutputOptions,
+    #[command(flatten)]
+    coefficients: CoefficientOptions,
 }
 
 impl Convert {
@@ -37,12 +40,15 @@ impl Convert {
     }
 
     fn work(&self, console: &Console) -> Result {
-        let saved = self.shaping.load(&self.saved, self.degree)?;
+        let saved = self.coefficients.load(&self.saved, self.degree, &self.shaping, console)?;
         if saved.sun.is_some() {
             self.output.check_room_for_sun()?;
         }
         let plan = self.output.plan(saved.is_split(), std::slice::from_ref(&self.saved))?;
         let target = self.output.target()?;
+        if target.is_engine() && saved.source.is_none() {
+            console.note("they have no source, so their axes are kept; `--source` gives them one");
+        }
         let held = saved.sh.degree();
         let kept = held.min(target.max_degree());
         if kept < held {

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use shproj::{Error, Fault, Invalid, Misfit, Saved};
 
@@ -48,6 +47,9 @@ fn advice(error: &Error) -> Option<String> {
         Error::File { fault: Fault::Primaries(_), .. } => "that is `--keep-primaries`",
         Error::File { fault: Fault::NotSaved, .. } => {
             "`shproj project IMAGE -o FILE.json` makes one"
+        }
+        Error::File { fault: Fault::Coefficients, .. } => {
+            "`shproj convert` and `shproj render` take one set of them"
         }
         Error::Argument(Invalid::TargetAxes { .. }) => "project again without `--axes`",
         _ => return None,
@@ -112,13 +114,14 @@ impl Failure {
         }
     }
 
-    pub fn report(self) -> ExitCode {
+    /// Prints it, and gives the exit status.
+    pub fn report(self) -> u8 {
         self.print();
-        ExitCode::from(match self {
+        match self {
             Self::ClosedPipe => 0,
             Self::Failed(_) => 1,
             Self::Usage(_) => 2,
-        })
+        }
     }
 }
 

@@ -4,14 +4,16 @@ mod adapters;
 mod analyze;
 mod bake;
 mod batch;
+mod coefficients;
 mod compare;
 mod completions;
 mod console;
 mod convert;
-pub mod failure;
+mod failure;
 mod files;
 mod options;
 mod output;
+mod process;
 mod project;
 mod render;
 mod shaping;
@@ -20,11 +22,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use self::failure::Result;
+pub use self::process::main;
 
 /// Projects HDR cubemaps and panoramas onto real spherical harmonics.
 #[derive(Parser)]
 #[command(version)]
-pub struct Cli {
+struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Print nothing on stderr but errors.
@@ -46,7 +49,7 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result {
+    fn run(self) -> Result {
         let console = Console::new(self.quiet);
         match self.command {
             Command::Project(command) => command.run(&console),

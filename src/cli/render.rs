@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use shproj::glam::DVec3;
 use shproj::picture::{Face, ImageFormat, LambertCube, MetalBalls, Picture, Sheet};
-use shproj::{Bake, Chart, Environment, Error, Invalid, Saved, Shaping};
+use shproj::{Bake, Chart, Environment, Error, Fault, Invalid, Saved, Shaping};
 
+use super::coefficients::CoefficientOptions;
 use super::console::Console;
 use super::failure::{Failure, Result, refuse_if};
 use super::files::{self, place, replacing};
@@ -46,6 +47,8 @@ pub struct Render {
     backend: BackendOptions,
     #[command(flatten)]
     shaping: ShapingOptions,
+    #[command(flatten)]
+    coefficients: CoefficientOptions,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -200,12 +203,19 @@ impl Render {
         }
         let environment = match (self.input.open(&self.inputs), &self.inputs[..]) {
             (Ok(environment), _) => environment,
-            (Err(_), [path]) if is_json(path) => {
-                let saved = self.shaping.load(path, self.degree)?;
+            (Err(error), [path])
+                if is_json(path)
+                    || matches!(error, Error::File { fault: Fault::Coefficients, .. }) =>
+            {
+                let saved = self.coefficients.load(path, self.degree, &self.shaping, console)?;
                 return Ok(Some(Subject { saved, environment: None }));
             }
             (Err(error), _) => return Err(error.into()),
         };
+        refuse_if(
+            self.coefficients != CoefficientOptions::default(),
+            "`--holds` and `--source` are for coefficients, and this is an image",
+        )?;
         replacing::check_not_input(&self.output, environment.files())?;
         let degree = self.degree.unwrap_or(if self.view == View::Sheet { 4 } else { 2 });
         let only_split = Shaping { split_sun: self.shaping.moving.split_sun, ..Shaping::default() };

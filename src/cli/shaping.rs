@@ -1,10 +1,8 @@
 //! The options that change coefficients.
 
-use std::path::Path;
+use shproj::{Axes, Error, Invalid, Quantity, Shaping, Target, Turn, Window};
 
-use shproj::{Axes, Error, Invalid, Quantity, Saved, Shaping, Target, Turn, Window};
-
-use super::failure::{Failure, Result, refuse_if};
+use super::failure::{Failure, Result};
 use super::options::choice;
 
 /// Those that apply to maps too.
@@ -70,15 +68,5 @@ impl ShapingOptions {
             other => return Ok(other?),
         };
         Err(Failure::Usage(format!("`--to {target}` {problem}")))
-    }
-
-    /// Reads saved coefficients, cut to `degree` and not yet shaped.
-    pub fn load(&self, path: &Path, degree: Option<usize>) -> Result<Saved> {
-        refuse_if(
-            self.moving.split_sun,
-            "`--split-sun` needs the image itself, not saved coefficients",
-        )?;
-        let cut = Shaping { degree, ..Shaping::default() }.apply(Saved::open(path)?);
-        cut.map_err(|error| Failure::about(path, &error))
     }
 }

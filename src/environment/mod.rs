@@ -1,5 +1,6 @@
 //! Images placed on the sphere.
 
+pub(crate) mod array;
 mod corners;
 pub(crate) mod cut_out;
 pub(crate) mod meaning;
@@ -169,7 +170,7 @@ impl<'a> Environment<'a> {
         let (chart, cells) = layout.place(width, height).map_err(blame)?;
         let is_cross = matches!(layout, Layout::HorizontalCross | Layout::VerticalCross);
         let doubts = match layout {
-            _ if known.is_some() || source.image.resident().is_some() => &[],
+            _ if known.is_some() || source.is_in_memory => &[],
             Layout::HorizontalStrip | Layout::VerticalStrip => Rearrangement::OF_LISTS,
             Layout::VerticalCross => &[Rearrangement::UnturnedBack],
             _ => &[],

@@ -72,7 +72,6 @@ impl<'a> Stripe<'a> {
 
 impl Footprint {
     /// For stripes of `rows` rows of an image of this size, whose texels each take `texel_bytes`.
-    #[cfg(feature = "read")]
     pub fn of_rows([width, height]: [usize; 2], rows: usize, texel_bytes: usize) -> Self {
         Self { pass: 0, stripe: width as u64 * rows.min(height) as u64 * texel_bytes as u64 }
     }

@@ -37,6 +37,9 @@ pub enum Fault {
     /// Saved coefficients were expected.
     #[error("it is not shproj's saved JSON")]
     NotSaved,
+    /// An image was expected.
+    #[error("it holds coefficients, and no image")]
+    Coefficients,
     /// The saved file has this format, from a later release.
     #[error(
         "the format {0:?} is not supported; this version reads \"shproj/1\", so upgrade shproj"

@@ -19,6 +19,11 @@ pub enum Invalid {
          stride of {stride}"
     )]
     Stride { width: usize, height: usize, channels: usize, stride: usize, given: usize },
+    /// An array's strides do not go with its shape, or lead out of its bytes.
+    #[error(
+        "an array needs a stride for each dimension, and all that they reach must be in its bytes"
+    )]
+    Strides,
     /// Text could not be parsed.
     #[error("'{text}' is not {expected}")]
     Text { text: String, expected: String },
@@ -34,6 +39,11 @@ pub enum Invalid {
     /// So many coefficients are not a square number.
     #[error("{0} coefficients make no whole degree; there must be 1, 4, 9, 16, ...")]
     CoefficientCount(usize),
+    /// Another library's array has the size of no degree.
+    #[error(
+        "{numbers} numbers are not three channels of any degree in the {convention} convention"
+    )]
+    ConventionLength { convention: &'static str, numbers: usize },
     /// There is no such coefficient.
     #[error("degree {degree} has no coefficient with l = {l} and m = {m}")]
     NoSuchCoefficient { l: usize, m: isize, degree: usize },

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 
 use super::limits::MAX_SIDE;
 
+pub(crate) const ARRAY_SHAPES: &str = "end the shape in (rows, columns, channels) or (6, size, size, \
+    channels), with 1 to 4 channels: move an axis of channels last, or add one for grey";
+
 /// Images that do not make a cube or a panorama.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,6 +33,9 @@ impl fmt::Display for LayoutError {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message shows what its fields are")]
 pub enum Misfit {
+    /// An array's dimensions are not those of images.
+    #[error("an array of shape {shape:?} holds no image; {ARRAY_SHAPES}")]
+    ArrayShape { shape: Vec<usize> },
     /// A face is empty or too large.
     #[error(
         "a face of {size}x{size} is outside the limits, 1x1 to {MAX_SIDE}x{MAX_SIDE}; resize it"

@@ -8,7 +8,9 @@ use super::sun::Sun;
 use crate::error::Result;
 use crate::sh::Sh;
 use crate::sh::frame::{Axes, Turn};
+use crate::sh::precision::Widen;
 use crate::sh::quantity::Quantity;
+use crate::sh::rotation::split_mirror;
 use crate::sh::window::Window;
 use crate::sphere::chart::{Chart, Kind};
 
@@ -102,6 +104,13 @@ impl Saved {
     /// Moves all light, the sun's too, from d to `turn.matrix() * d`.
     pub fn rotated(self, turn: Turn) -> Result<Self> {
         self.moved(turn.matrix(), Change::Rotate(turn.to_string()))
+    }
+
+    /// The same for an orthogonal matrix. A mirror is recorded as a turn and a change of axes.
+    pub fn transformed(self, matrix: impl Widen<DMat3>) -> Result<Self> {
+        let (rotation, mirrored) = split_mirror(matrix.widen())?;
+        let turned = self.rotated(Turn::from_quaternion(rotation)?)?;
+        if mirrored { turned.in_axes("-x,-y,-z".parse()?) } else { Ok(turned) }
     }
 
     /// The same light in another frame.

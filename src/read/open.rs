@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::face_names;
 use super::formats::{looks_like_image, open_elements, packing_by_name};
 use super::input::Input;
-use super::walk::is_hidden;
+use super::walk::is_passed_over;
 use crate::environment::Environment;
 use crate::environment::meaning::{Decoding, Transfer};
 use crate::environment::non_finite::NonFinite;
@@ -118,7 +118,7 @@ impl OpenOptions {
         only(environments).map_err(|error| error.about(Some(paths[0].as_ref())))
     }
 
-    /// As [`open`](Self::open), but gives every environment of a DDS or KTX array.
+    /// As [`open`](Self::open), but gives every environment of a DDS, KTX or numpy array.
     pub fn open_all(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Environment<'static>>> {
         if let [folder] = paths
             && folder.as_ref().is_dir()
@@ -140,7 +140,7 @@ impl OpenOptions {
         only(self.read_all(inputs)?).map_err(|error| error.about(name.as_deref()))
     }
 
-    /// As [`read`](Self::read), but gives every environment of a DDS or KTX array.
+    /// As [`read`](Self::read), but gives every environment of a DDS, KTX or numpy array.
     pub fn read_all<'a>(
         &self,
         inputs: impl IntoIterator<Item = Input<'a>>,
@@ -220,6 +220,7 @@ impl OpenOptions {
             image,
             path: input.name().map(PathBuf::from),
             is_file: input.is_file(),
+            is_in_memory: false,
             decoding,
             to_rec_709: if self.keep_primaries { None } else { meaning.primaries.matrix()? },
         })
@@ -238,7 +239,7 @@ fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries =
         folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.map_err(|error| Fault::from(error).in_file(folder))?;
-    paths.retain(|path| path.is_file() && looks_like_image(path) && !is_hidden(path));
+    paths.retain(|path| path.is_file() && looks_like_image(path) && !is_passed_over(path));
     paths.sort();
     Ok(paths)
 }

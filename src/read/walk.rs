@@ -25,8 +25,12 @@ pub(super) struct Walk {
     links: VecDeque<Folder>,
 }
 
-pub(super) fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+/// What counts in a folder only if it is named: hidden files, and numpy arrays, which may hold
+/// anything.
+pub(super) fn is_passed_over(path: &Path) -> bool {
+    let is_npy = path.extension().is_some_and(|ends| ends.eq_ignore_ascii_case("npy"));
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    is_hidden || is_npy && !path.is_dir()
 }
 
 /// A folder's path with no links. The empty path is the current folder.
@@ -90,7 +94,7 @@ impl Walk {
         entries.sort_by_cached_key(std::fs::DirEntry::file_name);
         for entry in entries {
             let path = entry.path();
-            if is_hidden(&path) {
+            if is_passed_over(&path) {
                 continue;
             }
             let inner = || Folder {

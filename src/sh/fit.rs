@@ -11,6 +11,7 @@ use super::Sh;
 use super::gauss_grid::GaussGrid;
 use crate::error::invalid::Invalid;
 use crate::error::{Error, Result};
+use crate::exec::cancel::Cancel;
 use crate::exec::parallel::in_order;
 use crate::sphere::basis::{Basis, count, unit};
 use crate::sphere::raster::Raster;
@@ -72,12 +73,24 @@ impl Sh {
     /// # Ok::<(), shproj::Error>(())
     /// ```
     pub fn fit_masked(image: &Raster, mask: &[f32], degree: usize, damping: f64) -> Result<Sh> {
+        Self::fit_masked_until(image, mask, degree, damping, &Cancel::new())
+    }
+
+    /// As [`fit_masked`](Self::fit_masked), unless `cancel` stops it.
+    pub fn fit_masked_until(
+        image: &Raster,
+        mask: &[f32],
+        degree: usize,
+        damping: f64,
+        cancel: &Cancel,
+    ) -> Result<Sh> {
         check_fit(degree, damping)?;
         let (chart, texels) = (image.chart(), image.texels.len());
         if mask.len() != texels {
             return Err(Invalid::MaskLength { texels, given: mask.len() }.into());
         }
         let work = |first: usize| {
+            cancel.check()?;
             let mut moments = Moments::new(degree);
             for i in (first..texels.min(first + TASK)).filter(|&i| mask[i] != 0.0) {
                 let (x, row) = (i % chart.width(), i / chart.width());

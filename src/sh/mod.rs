@@ -2,6 +2,7 @@
 
 mod arithmetic;
 pub(crate) mod compact;
+pub(crate) mod convention;
 pub(crate) mod dering;
 mod fit;
 pub(crate) mod frame;

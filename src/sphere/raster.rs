@@ -36,6 +36,11 @@ impl Raster {
         &self.texels
     }
 
+    /// The same, with no copy.
+    pub fn into_texels(self) -> Vec<[f32; 3]> {
+        self.texels
+    }
+
     /// One face's rows, top first. Any chart but a cube has only face 0.
     ///
     /// # Panics

@@ -11,7 +11,7 @@ use serde_json::Value;
 use strum::VariantArray;
 
 use super::export::Target;
-use super::npy::stack_length;
+use super::npy::{is_own_array, stack_length};
 use crate::lighting::saved::Saved;
 use crate::lighting::sun::Sun;
 use crate::sh::Sh;
@@ -50,7 +50,7 @@ impl Form {
         if let Some(length) = stack_length(bytes) {
             return Some(Self::Stack(length));
         }
-        if Sh::from_npy(bytes, Quantity::Radiance).is_some() {
+        if is_own_array(bytes) {
             return Some(Self::Export);
         }
         let text = str::from_utf8(bytes).ok()?;

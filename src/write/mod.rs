@@ -1,6 +1,8 @@
 //! Coefficients, maps and pictures as the bytes of files.
 
 #[cfg(feature = "export")]
+mod bare;
+#[cfg(feature = "export")]
 pub(crate) mod export;
 #[cfg(feature = "export")]
 pub(crate) mod form;

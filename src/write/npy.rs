@@ -1,17 +1,16 @@
-//! numpy's `.npy` format, for arrays of float32 coefficients.
-//!
-//! It is written here because the crates for it bring a parser generator that needs a C toolchain.
+//! Coefficients in numpy's `.npy` format.
 
 use std::io::Write;
 
+use crate::environment::array::npy_header::NpyHeader;
+use crate::environment::array::scalar::Scalar;
+use crate::error::fault::Fault;
 use crate::error::invalid::Invalid;
 use crate::error::limits::MAX_DEGREE;
 use crate::error::{Error, Result};
 use crate::sh::Sh;
 use crate::sh::quantity::Quantity;
 use crate::sphere::basis::{check_degree, count};
-
-const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
 
 /// Writes many sets of coefficients, one at a time, as a numpy array of shape (length, (degree+1)²,
 /// 3).
@@ -41,7 +40,7 @@ impl<W: Write> NpyStack<W> {
     /// Writes the header.
     pub fn new(mut writer: W, length: usize, degree: usize) -> std::io::Result<Self> {
         check_degree(degree)?;
-        writer.write_all(&header(&[length, count(degree), 3]))?;
+        writer.write_all(&NpyHeader::for_floats(&[length, count(degree), 3]))?;
         Ok(Self { writer, length, degree, written: 0, quantity: None })
     }
 
@@ -73,16 +72,27 @@ impl<W: Write> NpyStack<W> {
 }
 
 impl Sh {
-    /// Reads what [`Target::Npy`](crate::Target::Npy) wrote, which does not record its quantity.
-    /// `None` for any other bytes.
+    /// Reads a numpy array of floats with the shape ((degree+1)², 3), which does not record its
+    /// quantity. `None` for any other bytes.
     pub fn from_npy(bytes: &[u8], quantity: Quantity) -> Option<Self> {
-        let (shape, values) = split(bytes)?;
-        let [rows, 3] = shape[..] else { return None };
-        if Some(values.len()) != rows.checked_mul(size_of::<[f32; 3]>()) {
-            return None;
-        }
-        Self::from_f32(&bytemuck::pod_collect_to_vec(values), quantity).ok()
+        parse(bytes, quantity).ok()
     }
+}
+
+pub(super) fn parse(bytes: &[u8], quantity: Quantity) -> Result<Sh, Fault> {
+    let header = NpyHeader::parse(bytes)?;
+    if !header.has_rows_of_colours() || !matches!(header.scalar, Scalar::F32 | Scalar::F64) {
+        return Err(Fault::Unsupported {
+            what: format!("taking {} of shape {:?} for coefficients", header.scalar, header.shape),
+            remedy: "save one set of them as float32 or float64, with the shape ((degree+1)², 3)",
+        });
+    }
+    let numbers = header.plain_numbers(bytes)?;
+    let sh = match header.scalar {
+        Scalar::F32 => Sh::from_f32(&bytemuck::pod_collect_to_vec(&numbers), quantity),
+        _ => Sh::new(&bytemuck::pod_collect_to_vec(&numbers), quantity),
+    };
+    sh.map_err(|error| Fault::Damaged(error.to_string()))
 }
 
 /// Refuses coefficients that a sum of a few of them could take past the end of f32.
@@ -92,30 +102,18 @@ pub(super) fn check_range(sh: &Sh) -> Result<()> {
 }
 
 pub(super) fn array(sh: &Sh) -> Vec<u8> {
-    [&header(&[sh.coefficients().len(), 3]), bytemuck::cast_slice(&sh.to_f32())].concat()
+    [&NpyHeader::for_floats(&[sh.coefficients().len(), 3]), bytemuck::cast_slice(&sh.to_f32())]
+        .concat()
 }
 
 /// The length of the stack that starts with these bytes.
 pub(super) fn stack_length(start: &[u8]) -> Option<usize> {
-    let [length, rows, 3] = split(start)?.0[..] else { return None };
+    let header = NpyHeader::parse(start).ok().filter(|header| header.is_own)?;
+    let [length, rows, 3] = header.shape[..] else { return None };
     (0..=MAX_DEGREE).any(|degree| count(degree) == rows).then_some(length)
 }
 
-/// Little-endian `f32` values follow it, last axis fastest.
-fn header(shape: &[usize]) -> Vec<u8> {
-    let shape: String = shape.iter().map(|length| format!("{length},")).collect();
-    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape})}}");
-    // With the 10 bytes before it and its newline, it is padded to a multiple of 64.
-    let width = (fields.len() + 11).next_multiple_of(64) - 11;
-    [MAGIC, &(width as u16 + 1).to_le_bytes(), format!("{fields:width$}\n").as_bytes()].concat()
-}
-
-/// The shape and the values of a file whose header is just as we write it. numpy spaces its own
-/// otherwise.
-fn split(bytes: &[u8]) -> Option<(Vec<usize>, &[u8])> {
-    let line = bytes.strip_prefix(MAGIC)?.get(2..)?.split(|&byte| byte == b'\n').next()?;
-    let (_, lengths) = str::from_utf8(line).ok()?.split_once('(')?;
-    let shape: Vec<_> = lengths.split(',').map_while(|length| length.parse().ok()).collect();
-    let values = bytes.strip_prefix(&header(&shape)[..])?;
-    Some((shape, values))
+/// Whether these bytes are one whole array, just as we write it.
+pub(super) fn is_own_array(bytes: &[u8]) -> bool {
+    Sh::from_npy(bytes, Quantity::Radiance).is_some_and(|sh| array(&sh) == bytes)
 }

@@ -25,8 +25,6 @@ pub(super) const MAX_BYTES: u64 = 16 << 20;
 struct Fields {
     degree: usize,
     quantity: Quantity,
-    /// It may be `null`, but not missing.
-    #[serde(deserialize_with = "Option::deserialize")]
     source: Option<Origin>,
     sun: Option<Sun>,
     #[serde(default)]
@@ -38,10 +36,7 @@ impl Saved {
     /// Reads a saved file, in UTF-8 or, with a byte-order mark, UTF-16.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
-        read.map_err(|error| Fault::from(error).in_file(path))?;
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|fault| fault.in_file(path))
+        Self::parse(&text_of(path)?).map_err(|fault| fault.in_file(path))
     }
 
     /// Reads the text of a saved file.
@@ -104,6 +99,17 @@ impl Saved {
     }
 }
 
-fn fault(error: serde_json::Error) -> Fault {
+pub(super) fn bytes_of(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
+    read.map_err(|error| Fault::from(error).in_file(path))?;
+    Ok(bytes)
+}
+
+pub(super) fn text_of(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&bytes_of(path)?).0.into())
+}
+
+pub(super) fn fault(error: serde_json::Error) -> Fault {
     if error.is_eof() { Fault::Truncated } else { Fault::Damaged(error.to_string()) }
 }

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod advice;
+mod arrays;
 mod bake;
 mod baked_files;
 mod basis;

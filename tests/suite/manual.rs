@@ -62,6 +62,8 @@ fn its_examples_run() {
                         assert_eq!(printed, shown, "{page}: {line}");
                     }
                 }
+                // The Python package's own tests run these.
+                ("python", script) if script.contains("import shproj") => {}
                 ("python", script) if has_tool(&["python3", "-c", "import numpy"]) => {
                     assert_mentions(desk.shell("python3 -", script), &["sunrise"])
                 }

@@ -12,9 +12,6 @@ use super::sun_file::Companions;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Result};
 
-/// A loss of light below this is not worth a warning.
-const SLIGHT_LOSS: f64 = 5e-4;
-
 /// Where a bake goes.
 pub struct MapPlaces {
     /// The path that each suffix is added to.
@@ -99,20 +96,14 @@ impl MapPlaces {
     }
 
     fn warn_of_lost_light(&self, file: &MapFile, maps: &MapFiles, console: &Console) {
-        if file.lost < SLIGHT_LOSS {
-            return;
-        }
+        let Some(loss) = file.loss() else { return };
         let remedy = if maps.saved.is_split() {
             "they are no sun's, so dim the image, and raise the light's intensity in the engine"
         } else {
             "if they are a sun's, `--split-sun` avoids it"
         };
-        console.warn(format_args!(
-            "{}: texels above {} were limited, which lost up to {:.1}% of a level's light; {remedy}",
-            named(&self.stem, file.suffix).display(),
-            file.brightest,
-            100.0 * file.lost
-        ));
+        console
+            .warn(format_args!("{}: {loss}; {remedy}", named(&self.stem, file.suffix).display()));
     }
 }
 

@@ -278,6 +278,11 @@ impl<'a> Image<'a> {
         }
     }
 
+    /// The same with other distances, in bytes, between its rows and between its planes.
+    pub(crate) fn apart(self, row_stride: usize, plane_stride: usize) -> Self {
+        Self { row_stride, plane_stride, ..self }
+    }
+
     /// The rectangle whose top left texel is at `x`, `y`.
     #[inline(always)]
     pub(crate) fn crop(&self, [x, y]: [usize; 2], [width, height]: [usize; 2]) -> Image<'_> {

@@ -12,7 +12,9 @@ pub(super) mod rays;
 pub(crate) mod sampled;
 mod samples;
 
+use std::cell::RefCell;
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -54,6 +56,23 @@ enum Method {
 impl Transform {
     fn new(chart: Chart, degree: usize) -> Self {
         Self::on_grid(Grid::new(chart, degree), degree)
+    }
+
+    /// Preparing takes longer than projecting a small image, so each thread keeps its last small
+    /// transform.
+    fn shared(chart: Chart, degree: usize) -> Arc<Self> {
+        thread_local! {
+            static LAST: RefCell<Option<Arc<Transform>>> = const { RefCell::new(None) };
+        }
+        let is_same = |last: &Arc<Self>| last.grid.chart == chart && last.steps.len() == degree + 1;
+        if let Some(last) = LAST.with_borrow(Option::clone).filter(is_same) {
+            return last;
+        }
+        let transform = Arc::new(Self::new(chart, degree));
+        if chart.texels() <= STRIPE.texels as u64 && degree <= 16 {
+            LAST.set(Some(transform.clone()));
+        }
+        transform
     }
 
     fn on_grid(grid: Grid, degree: usize) -> Self {
@@ -165,7 +184,7 @@ pub(crate) fn project_batch(
     degree: usize,
 ) -> Vec<Result<Projection>> {
     let chart = environments[0].stored_chart();
-    let transform = chart.has_grid().then(|| Transform::new(chart, degree));
+    let transform = chart.has_grid().then(|| Transform::shared(chart, degree));
     let project_each = |part: &[Environment]| match &transform {
         Some(transform) => transform.project_each(part),
         None => part.iter().map(|environment| rays::project(environment, degree)).collect(),

@@ -8,6 +8,7 @@ mod guard;
 mod jpeg;
 mod jpeg_xl;
 mod ktx;
+mod npy;
 mod openexr;
 mod pfm;
 mod png;
@@ -22,6 +23,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::input::Input;
+use crate::environment::array::npy_header::NPY_SIGNATURE;
 use crate::environment::packing::Packing;
 use crate::environment::stripes::Striped;
 use crate::error::fault::Fault;
@@ -63,6 +65,8 @@ const FORMATS: &[Format] = &[
     Format::new("JPEG XL", &["jxl"], jpeg_xl::open, jpeg_xl::is_one),
     Format::new("TIFF", &["tif", "tiff"], tiff::open, tiff::is_one),
     Format::new("PFM", &["pfm"], pfm::open, |start| matches!(start, [b'P', b'F' | b'f', b'\n' | b'\r' | b' ', ..])),
+    // Coefficients end in .npy too.
+    Format::new("numpy's .npy", &[], npy::open, npy::is_image),
     Format::new("WebP", &["webp"], bitmaps::open_webp, bitmaps::is_webp),
     Format::new("BMP", &["bmp"], bitmaps::open_bmp, bitmaps::is_bmp),
     Format::new("TGA", &["tga"], bitmaps::open_tga, bitmaps::is_tga),
@@ -115,6 +119,8 @@ fn why_unknown(start: &[u8]) -> Fault {
     {
         // OpenEXR would take their sRGB numbers for light.
         Fault::unsupported("PPM, PGM or GIF", "convert it with `oiiotool IN -o OUT.png`")
+    } else if start.starts_with(NPY_SIGNATURE) {
+        Fault::Coefficients
     } else if start.starts_with(b"version https://git-lfs") {
         Fault::unsupported("a Git LFS pointer", "fetch the image with `git lfs pull`")
     } else if let Some(b'<' | b'{') = start.trim_ascii_start().first() {

@@ -5,6 +5,7 @@ use dds::{ColorFormat, Format, PixelInfo, Precision};
 use texture2ddecoder::{decode_etc2_rgb_block, decode_etc2_rgba1_block, decode_etc2_rgba8_block};
 
 use super::guard::guard;
+use crate::environment::array::scalar::narrow;
 use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
 
@@ -21,6 +22,8 @@ const ASTC_BLOCKS: [[usize; 2]; 14] = [
 pub(super) enum Storage {
     /// As the projectors read them, with so many numbers to a texel.
     Plain(Encoding, usize),
+    /// So many f64 to a texel.
+    Doubles(usize),
     /// In a form for the `dds` crate to decode.
     Coded(Format),
     /// With so many bits of alpha. It includes ETC1.
@@ -38,6 +41,7 @@ impl Storage {
     pub fn block(self) -> ([usize; 2], usize) {
         match self {
             Self::Plain(encoding, numbers) => ([1, 1], numbers * encoding.bytes()),
+            Self::Doubles(numbers) => ([1, 1], numbers * size_of::<f64>()),
             Self::Coded(format) => match PixelInfo::from(format) {
                 PixelInfo::Block(block) => ([4, 4], block.bytes_per_block().into()),
                 other => ([1, 1], other.bits_per_pixel() as usize / 8),
@@ -61,6 +65,7 @@ impl Storage {
     pub fn texel_bytes(self) -> usize {
         match self {
             Self::Plain(..) => self.block().1,
+            Self::Doubles(numbers) => numbers * (size_of::<f64>() + size_of::<f32>()),
             Self::Coded(format) => 2 * usize::from(format.color().bytes_per_pixel()),
             Self::Etc2(_) | Self::Astc(_) => 5,
         }
@@ -70,6 +75,10 @@ impl Storage {
     pub fn decode(self, bytes: Vec<u8>, size: [usize; 2]) -> Result<Image<'static>, Fault> {
         match self {
             Self::Plain(encoding, numbers) => Ok(Image::packed(bytes, size, encoding, numbers)),
+            Self::Doubles(numbers) => {
+                let floats: Vec<_> = bytes.as_chunks().0.iter().copied().map(narrow).collect();
+                Ok(Image::packed(floats.into_flattened(), size, Encoding::Float, numbers))
+            }
             Self::Coded(format) => decode_by_dds(format, &bytes, size),
             Self::Etc2(alpha_bits) => self.decode_blocks(&bytes, size, |block, texels| {
                 decode_etc2(alpha_bits, block, texels)

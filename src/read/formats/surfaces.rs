@@ -1,4 +1,4 @@
-//! Texels that lie in a file row after row, perhaps in blocks: as in DDS, KTX, KTX2 and PFM.
+//! Texels that lie in a file row after row, perhaps in blocks: as in DDS, KTX, KTX2, PFM and npy.
 
 use std::io::{BufReader, Read};
 use std::sync::{Arc, Mutex};

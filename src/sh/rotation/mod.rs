@@ -75,6 +75,25 @@ impl Rotation {
         }
         Sh::checked(moved, sh.quantity)
     }
+
+    /// The matrix that takes a column of coefficients to the moved ones, as (row, column, value).
+    /// It is zero outside each band's own square, and those entries are left out.
+    ///
+    /// ```
+    /// let mirror = shproj::Rotation::from_matrix(-shproj::glam::DMat3::IDENTITY, 1)?;
+    /// assert!(mirror.entries().any(|entry| entry == (2, 2, -1.0)));
+    /// # Ok::<(), shproj::Error>(())
+    /// ```
+    pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+        let columns = (0..self.bands.len()).flat_map(|l| band(l).map(move |column| (l, column)));
+        columns.flat_map(|(l, column)| {
+            let (mut moved, mut scratch) =
+                (vec![DVec3::ZERO; 2 * l + 1], vec![DVec3::ZERO; 2 * l + 1]);
+            moved[column - l * l] = DVec3::ONE;
+            self.angles.apply(&mut moved, &mut scratch, |from, to| self.bands[l].apply(from, to));
+            band(l).zip(moved).map(move |(row, value)| (row, column, value.x))
+        })
+    }
 }
 
 impl Sh {
@@ -108,15 +127,19 @@ fn matrix_of(rotation: DQuat) -> DMat3 {
     DMat3::from_quat(rotation / rotation.length())
 }
 
+/// An orthogonal matrix as a rotation, and whether d -> -d follows it. That negates the odd bands.
+pub(crate) fn split_mirror(matrix: DMat3) -> Result<(DQuat, bool)> {
+    // Loose enough for a matrix that was made in f32.
+    if !(matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY, 1e-4) {
+        return Err(Invalid::NotOrthogonal.into());
+    }
+    let mirrored = matrix.determinant() < 0.0;
+    Ok((DQuat::from_mat3(&if mirrored { -matrix } else { matrix }), mirrored))
+}
+
 impl EulerAngles {
     fn new(matrix: DMat3, degree: usize) -> Result<Self> {
-        // Loose enough for a matrix that was made in f32.
-        if !(matrix.transpose() * matrix).abs_diff_eq(DMat3::IDENTITY, 1e-4) {
-            return Err(Invalid::NotOrthogonal.into());
-        }
-        // A mirror is a rotation by -R, followed by d -> -d, which negates the odd bands.
-        let mirrored = matrix.determinant() < 0.0;
-        let q = DQuat::from_mat3(&if mirrored { -matrix } else { matrix });
+        let (q, mirrored) = split_mirror(matrix)?;
         let (sum, difference) = (q.z.atan2(q.w), (-q.x).atan2(q.y));
         let about_z = (0..=degree)
             .map(|m| [sum - difference, sum + difference].map(|a| DVec2::from_angle(m as f64 * a)));

@@ -83,6 +83,14 @@ pub struct MapFile {
 }
 
 impl MapFile {
+    /// A sentence on the light that was [`lost`](Self::lost), unless that is too little to matter.
+    pub fn loss(&self) -> Option<String> {
+        let (brightest, percent) = (self.brightest, 100.0 * self.lost);
+        (percent >= 0.05).then(|| {
+            format!("texels above {brightest} were limited, which lost up to {percent:.1}% of a level's light")
+        })
+    }
+
     /// Whether a file is one of these, unchanged. It reads little of any other.
     pub fn is_intact(file: impl Read) -> bool {
         seal::is_intact(file)

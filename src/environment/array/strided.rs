@@ -1,0 +1,120 @@
+//! One image of an array. Where a projection cannot read it in place, each stripe is gathered.
+
+use std::convert::identity;
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+
+use super::scalar::{Scalar, narrow};
+use crate::environment::stripes::{Footprint, Stripe, Striped, Stripes};
+use crate::environment::texels::{Encoding, Image};
+use crate::error::fault::Fault;
+use crate::exec::simd::level;
+
+/// Columns gathered down all rows before the next are. Their cache lines then serve every row, even
+/// where it is the columns that are contiguous.
+const COLUMNS: usize = 64;
+
+/// Its strides are in bytes.
+pub(super) struct Strided<'a> {
+    pub bytes: &'a [u8],
+    pub first: usize,
+    pub scalar: Scalar,
+    pub encoding: Encoding,
+    pub size: [usize; 2],
+    pub channels: usize,
+    pub row_stride: isize,
+    pub column_stride: isize,
+    pub channel_stride: isize,
+}
+
+impl<'a> Strided<'a> {
+    /// The same as an [`Image`], if its rows run forwards and are contiguous, or their planes are.
+    pub fn in_place(&self) -> Option<Image<'a>> {
+        let row_stride = usize::try_from(self.row_stride).ok()?;
+        let bytes = self.bytes.get(self.first..)?;
+        if self.scalar == Scalar::F64 || self.size.contains(&0) {
+            None
+        } else if self.has_contiguous_rows() {
+            Some(Image::packed(bytes, self.size, self.encoding, self.channels).apart(row_stride, 0))
+        } else if self.column_stride == self.scalar.bytes() as isize {
+            let planes = Image::planar(bytes, self.size, self.encoding, self.channels);
+            Some(planes.apart(row_stride, self.channel_stride.try_into().ok()?))
+        } else {
+            None
+        }
+    }
+
+    fn has_contiguous_rows(&self) -> bool {
+        let number = self.scalar.bytes() as isize;
+        self.column_stride == self.channels as isize * number
+            && (self.channels == 1 || self.channel_stride == number)
+    }
+
+    fn gather(&self, rows: Range<usize>) -> Image<'static> {
+        dispatch!(level(), _ => match self.scalar.bytes() {
+            1 => self.gather_as::<1, 1>(rows, identity),
+            2 => self.gather_as::<2, 2>(rows, identity),
+            4 => self.gather_as::<4, 4>(rows, identity),
+            _ => self.gather_as(rows, narrow),
+        })
+    }
+
+    #[inline(always)]
+    fn gather_as<const FROM: usize, const TO: usize>(
+        &self,
+        rows: Range<usize>,
+        convert: impl Fn([u8; FROM]) -> [u8; TO],
+    ) -> Image<'static> {
+        let size @ [width, height] = [self.size[0], rows.len()];
+        let mut numbers = Vec::with_capacity(width * height * self.channels);
+        if self.has_contiguous_rows() {
+            for y in rows {
+                let row = &self.bytes[self.place(0, y, 0)..].as_chunks().0[..width * self.channels];
+                numbers.extend(row.iter().map(|&number| convert(number)));
+            }
+            return Image::packed(numbers.into_flattened(), size, self.encoding, self.channels);
+        }
+        let planes = if self.channels < 3 { 1 } else { 3 };
+        numbers.resize(width * height * planes, [0; TO]);
+        for left in (0..width).step_by(COLUMNS) {
+            for (i, run) in numbers.chunks_mut(width).enumerate() {
+                let mut at = self.place(left, rows.start + i / planes, i % planes);
+                for number in &mut run[left..width.min(left + COLUMNS)] {
+                    *number =
+                        convert(*self.bytes[at..].first_chunk().expect("it is in the extent"));
+                    at = at.wrapping_add_signed(self.column_stride);
+                }
+            }
+        }
+        Image::planar(numbers.into_flattened(), size, self.encoding, planes)
+    }
+
+    fn place(&self, x: usize, y: usize, channel: usize) -> usize {
+        self.first.wrapping_add_signed(
+            x as isize * self.column_stride
+                + y as isize * self.row_stride
+                + channel as isize * self.channel_stride,
+        )
+    }
+}
+
+impl Striped for Strided<'_> {
+    fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    fn footprint(&self, rows: usize) -> Footprint {
+        Footprint::of_rows(self.size, rows, self.channels * self.encoding.bytes())
+    }
+
+    fn stripes(&self, rows: usize) -> Result<Stripes<'_>, Fault> {
+        let height = self.size[1];
+        let stripe = move |y: usize| {
+            let gather =
+                move || Ok(Stripe { x: 0, y, image: self.gather(y..height.min(y + rows)) });
+            Ok(Box::new(gather) as _)
+        };
+        Ok(Box::new((0..height).step_by(rows).map(stripe)))
+    }
+}
