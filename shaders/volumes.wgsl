@@ -26,7 +26,7 @@ fn sh_zh3_irradiance(volume: texture_3d<f32>, blend: sampler, position: vec3f, n
     let mean = max(vec4(1.0, 0.0, 0.0, 0.0) * terms, vec3f());
     let ratio = min(0.8660254 * abs(vec4(0.0, axis) * terms) / max(mean, vec3(1e-18)), vec3(1e9));
     let zonal = 0.2795085 * mean * ratio * (0.08 + 0.6 * ratio);
-    return vec4(1.0, normal) * terms + zonal * (3.0 * dot(normal, axis) * dot(normal, axis) - 1.0);
+    return max(vec4(1.0, normal) * terms + zonal * (3.0 * dot(normal, axis) * dot(normal, axis) - 1.0), vec3f());
 }
 
 fn sh_l2_irradiance(volume: texture_3d<f32>, blend: sampler, position: vec3f, normal: vec3f) -> vec3f {

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import methods
-from arrays import memory, reconstruction
+from arrays import forms, memory, reconstruction, small
 from baking import baking
 from harness import SPEED, output
 from processes import batch, commands, files, formats, large_hdr, layouts, openexr, scaling, views
@@ -21,8 +21,8 @@ def main() -> None:
     peers = [f"{name} {version(name)}" for name in ("numpy", "ducc0", "pyshtools", "OpenEXR")]
     print(*processor, f"{methods.THREADS} threads", *peers, sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
-    against_peers = (memory, reconstruction, files, openexr, batch, baking)
-    for section in (*against_peers, scaling, formats, layouts, commands, views, survey):
+    against_peers = (memory, small, reconstruction, files, openexr, batch, baking)
+    for section in (*against_peers, forms, scaling, formats, layouts, commands, views, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()
 

@@ -72,17 +72,19 @@ def cube_answer(faces: Array, degree: int) -> Array:
 
 
 def numpy_cube(faces: Array, degree: int) -> list[Timed]:
-    """One f32 matrix product with the weighted basis, in four arrangements."""
-    cubes = len(faces) // 6
     basis = np.empty(((degree + 1) ** 2, 6 * faces.shape[1] ** 2), np.float32)
     for i, weights in cube_basis(faces.shape[1], degree):
         basis[i] = weights
-    stored = faces.reshape(cubes, -1, 3)
-    planar = np.ascontiguousarray(stored.transpose(0, 2, 1)).reshape(3 * cubes, -1)
+    return numpy_product(basis, faces.reshape(len(faces) // 6, -1, 3))
+
+
+def numpy_product(basis: Array, stored: Array) -> list[Timed]:
+    """One f32 matrix product of some images' texels with the weighted basis, in four arrangements."""
+    planar = np.ascontiguousarray(stored.transpose(0, 2, 1)).reshape(3 * len(stored), -1)
     columns = np.ascontiguousarray(basis.T)
 
     def rows(sums: Array) -> Array:
-        return sums.reshape(cubes, 3, -1).transpose(0, 2, 1).reshape(-1, 3)
+        return sums.reshape(len(stored), 3, -1).transpose(0, 2, 1).reshape(-1, 3)
 
     return [
         lambda: (basis @ stored).reshape(-1, 3),
@@ -128,6 +130,18 @@ def rings(width: int, height: int) -> tuple[Array, Array, Array]:
     theta = (np.arange(height) + 0.5) * np.pi / height
     phi = (np.arange(width) + 0.5) * 2 * np.pi / width - np.pi
     return theta, phi, 4 * np.pi / width * np.sin(theta) * np.sin(np.pi / (2 * height))
+
+
+def panorama_basis(width: int, height: int, degree: int) -> Array:
+    """Each basis function times solid angle, at every texel."""
+    theta, phi, weights = rings(width, height)
+    x, z = np.outer(np.sin(theta), np.sin(phi)), np.outer(np.sin(theta), np.cos(phi))
+    basis = np.empty(((degree + 1) ** 2, height, width))
+    for band, m, q in legendre(degree, z):
+        value = q * weights[:, None] * (x + 1j * np.cos(theta)[:, None]) ** m
+        basis[band * (band + 1) - m] = value.imag
+        basis[band * (band + 1) + m] = value.real
+    return basis.reshape(len(basis), -1)
 
 
 def numpy_panorama(image: Array, degree: int) -> list[Timed]:

@@ -6,8 +6,11 @@ cd "$(dirname "$0")/../.."
 source tests/debian.sh
 
 { command -v cmgen && [ -x /usr/bin/time ]; } >/dev/null || install_packages libfilament-tools time
-python_tools target/peers/venv numpy ducc0 pyshtools OpenEXR OpenImageIO imagecodecs zstandard
+python_tools target/peers/venv numpy ducc0 pyshtools OpenEXR OpenImageIO imagecodecs zstandard maturin
 cargo build --locked --release
+rm -rf target/wheels
+target/peers/venv/bin/maturin build --quiet --release
+python_tools target/peers/venv --force-reinstall --no-deps target/wheels/*.whl
 speed=$(cargo bench --locked --no-run 2>&1 | sed -n 's/.*Executable .*(\(.*speed-.*\))/\1/p')
 
 threads=${1:-$(nproc)}

@@ -7,8 +7,8 @@ use crate::rig::{best_of, read_through, seconds};
 
 const RUNS: usize = 30;
 
-/// `speed project IN OUT WIDTH HEIGHT DEGREE`, on the CPU. The input holds f32 RGB images: a
-/// panorama or, if they are square, the faces of cubes. It also prints the time to only read them.
+/// `speed project IN OUT WIDTH HEIGHT DEGREE`, on the CPU. The input holds f32 RGB images:
+/// panoramas or, if they are square, the faces of cubes. It also prints the time to only read them.
 pub fn project(input: &str, output: &str, sizes: [&str; 3]) {
     let texels: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(input).unwrap());
     let [width, height, degree] = sizes.map(|size| size.parse().unwrap());
@@ -19,7 +19,7 @@ pub fn project(input: &str, output: &str, sizes: [&str; 3]) {
     let environments: Vec<_> = if width == height {
         images.as_chunks().0.iter().map(|faces| Environment::cube(faces.clone()).unwrap()).collect()
     } else {
-        vec![Environment::panorama(images[0].clone()).unwrap()]
+        images.into_iter().map(|image| Environment::panorama(image).unwrap()).collect()
     };
     let projector = Projector::new(Backend::Cpu).unwrap();
     let work = || projector.project_batch(&environments, degree).unwrap();

@@ -90,7 +90,7 @@ fn describe_advice(advice: &[Advice], degree: usize) -> String {
         };
     }
     if advice.is_empty() {
-        text += "  adding --split-sun or --dering would not help\n";
+        text += "  adding --split-sun or --dering would help little, if at all\n";
     }
     text
 }

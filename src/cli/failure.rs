@@ -70,7 +70,9 @@ fn advice_on_layout(misfit: &Misfit) -> Option<String> {
         }
         Misfit::PictureAroundCross => Some("that is `--layout hcross` or `--layout vcross`".into()),
         Misfit::UnequalPrimaries => Some("`--keep-primaries` takes each as it is stored".into()),
-        Misfit::UnnamedFaces => Some("that is `--layout faces`".into()),
+        Misfit::UnnamedFaces => {
+            Some("that is `--layout faces`; `shproj batch` takes several environments".into())
+        }
         Misfit::OneImageForFaces | Misfit::FacesForOneImage | Misfit::LayoutForCubeTexture => {
             Some("leave out `--layout`".into())
         }

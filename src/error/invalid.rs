@@ -72,7 +72,10 @@ pub enum Invalid {
     #[error("{what} must be {range}")]
     Range { what: &'static str, range: &'static str },
     /// Points are no polygon.
-    #[error("a polygon needs three corners or more, each finite and not at the origin")]
+    #[error(
+        "a polygon needs three corners or more, finite, not at the origin, and in the order of an \
+         outline that does not cross itself"
+    )]
     Polygon,
     /// The light in a product has already been convolved with the cosine lobe.
     #[error(

@@ -101,8 +101,8 @@ pub enum Misfit {
     AmbiguousFaces { ways: [String; 2] },
     /// The files' names do not say which face each is.
     #[error(
-        "there are no six faces named like px nx py ny pz nz; rename them, \
-         or give six files in the order +X -X +Y -Y +Z -Z with the layout `faces`"
+        "there are no six faces named like px nx py ny pz nz; several files must be the faces of one \
+         cube, so rename them, or give six in the order +X -X +Y -Y +Z -Z with the layout `faces`"
     )]
     UnnamedFaces,
     /// The names are those of faces that are turned.

@@ -49,7 +49,7 @@ pub enum Misuse {
     #[error("a GPU derings up to degree 8, not {0}; project to a lower one")]
     DeringDegree(usize),
     /// The two sides of a blend do not go together.
-    #[error("a blend needs as many probes of one degree in each of two buffers")]
+    #[error("a blend needs two separate buffers, with as many probes of the same degree in each")]
     Blend,
     /// The texture cannot be a volume.
     #[error("a volume must be a 3D texture of Rgba16Float, with the usage STORAGE_BINDING")]

@@ -13,7 +13,7 @@ use crate::sphere::basis::{Basis, check_degree, count, unit};
 impl Sh {
     /// The same radiance from every direction.
     pub fn ambient(colour: impl Into<DVec3>, degree: usize) -> Result<Sh> {
-        Self::from_samples([(DVec3::Z, colour)], 0)?.with_degree(degree)
+        Self::from_samples([(DVec3::Z, finite(colour.into())?)], 0)?.with_degree(degree)
     }
 
     /// A distant light. `towards` points at it, and `irradiance` is what falls on a surface facing
@@ -31,7 +31,11 @@ impl Sh {
         irradiance: impl Into<DVec3>,
         degree: usize,
     ) -> Result<Sh> {
-        Self::from_weighted_samples([(towards, irradiance, 1.0)], degree)
+        let towards = towards.into();
+        if !unit(towards).is_finite() {
+            return Err(Invalid::Direction("the way towards a light").into());
+        }
+        Self::from_weighted_samples([(towards, finite(irradiance.into())?, 1.0)], degree)
     }
 
     /// Even `radiance` from within `half_angle` of `towards`, from 0 to π radians.
@@ -98,7 +102,7 @@ impl Sh {
     }
 
     /// A flat, glowing polygon, seen from the origin. It may be concave, and shines on both sides.
-    /// From its own plane it is black.
+    /// The corners follow its outline, which must not cross itself. From its own plane it is black.
     ///
     /// ```
     /// // One face of a box around the origin is a sixth of the sphere.
@@ -114,12 +118,12 @@ impl Sh {
     ) -> Result<Sh> {
         check_degree(degree)?;
         let (corners, radiance) =
-            (Vec::from_iter(corners.iter().map(|&at| unit(at.into()))), radiance.into());
-        if corners.len() < 3 || !corners.iter().all(|corner| corner.is_finite()) {
+            (Vec::from_iter(corners.iter().map(|&at| unit(at.into()))), finite(radiance.into())?);
+        if corners.len() < 3
+            || !corners.iter().all(|corner| corner.is_finite())
+            || crosses_itself(&corners)
+        {
             return Err(Invalid::Polygon.into());
-        }
-        if !radiance.is_finite() {
-            return Err(Invalid::NotFinite("the radiance").into());
         }
         // A harmonic's Laplacian is -l(l+1) times itself. So by Green's theorem, its integral is
         // that of its inward slope along the edges, over l(l+1).
@@ -145,6 +149,22 @@ impl Sh {
         }
         Self::from_sums(coefficients)
     }
+}
+
+fn finite(colour: DVec3) -> Result<DVec3> {
+    if colour.is_finite() { Ok(colour) } else { Err(Invalid::NotFinite("a light's colour").into()) }
+}
+
+/// Whether two edges each have their ends on both sides of the other. A flat polygon is in one
+/// hemisphere, so the arcs then meet.
+fn crosses_itself(corners: &[DVec3]) -> bool {
+    let edge = |i: usize| [corners[i], corners[(i + 1) % corners.len()]];
+    let parts = |[start, end]: [DVec3; 2], others: [DVec3; 2]| {
+        let [a, b] = others.map(|other| start.cross(end).dot(other));
+        a.min(b) < -1e-15 && a.max(b) > 1e-15
+    };
+    let cross = |i, j| parts(edge(i), edge(j)) && parts(edge(j), edge(i));
+    (2..corners.len()).any(|j| (0..j - 1).any(|i| cross(i, j)))
 }
 
 /// The cosine and sine of one of 2L - 1 even steps round a circle.

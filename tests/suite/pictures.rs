@@ -160,7 +160,10 @@ fn analyze_advises() {
     );
     let text = run(folder.path(), "analyze wide.exr -d 2", 0).stdout;
     assert!(text.contains("--dering lifts") && !text.contains("--split-sun"), "{text}");
-    assert_mentions(run(folder.path(), "analyze wide.exr --dering", 0).stdout, &["would not help"]);
+    assert_mentions(
+        run(folder.path(), "analyze wide.exr --dering", 0).stdout,
+        &["would help little"],
+    );
 
     let report = shproj("analyze assets/interior-cube --json", 0).json();
     let degrees = report["degrees"].as_array().unwrap();

@@ -202,6 +202,12 @@ fn a_polygon_is_black_from_its_own_plane() {
 }
 
 #[test]
+fn corners_in_a_strips_order_are_refused() {
+    let strip = [[-1.0, 1.0, -1.0], [1.0, 1.0, -1.0], [-1.0, 1.0, 1.0], [1.0, 1.0, 1.0]];
+    assert_mentions(Sh::polygon(&strip, COLOUR, 2).unwrap_err(), &["cross itself"]);
+}
+
+#[test]
 fn a_kernel_with_no_integral_cannot_be_normalised() {
     let error = Zonal::from_fn(2, |cosine| cosine).unwrap().normalised().unwrap_err();
     assert!(error.to_string().contains("other than 0"), "{error}");

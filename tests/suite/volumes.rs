@@ -119,12 +119,10 @@ fn each_volume_reads_back_as_its_form_on_the_cpu() {
     let normals = [0; 12].map(|_| random.direction());
     type Diffuse = fn(&Sh, DVec3) -> DVec3;
     let forms: [(Volume, &str, Diffuse); 5] = [
-        (Volume::L1, "l1", |sh, n| L1::new(sh).unwrap().diffuse(n).max(DVec3::ZERO)),
+        (Volume::L1, "l1", |sh, n| L1::new(sh).unwrap().diffuse(n)),
         (Volume::L1, "geomerics", |sh, n| L1::new(sh).unwrap().geomerics(n)),
         (Volume::L1, "zh3", |sh, n| Zh3::estimated(L1::new(sh).unwrap()).diffuse(n)),
-        (Volume::L2, "l2", |sh, n| {
-            sh.with_degree(2).unwrap().to(Quantity::Diffuse).unwrap().at(n).max(DVec3::ZERO)
-        }),
+        (Volume::L2, "l2", |sh, n| sh.with_degree(2).unwrap().to(Quantity::Diffuse).unwrap().at(n)),
         (Volume::AmbientCube, "ambient_cube", |sh, n| AmbientCube::new(sh).unwrap().diffuse(n)),
     ];
     for degree in [1, 4] {
@@ -153,7 +151,7 @@ fn each_volume_reads_back_as_its_form_on_the_cpu() {
                 for (value, normal) in
                     host.evaluate_with(&library, &call, &resources, &normals).iter().zip(normals)
                 {
-                    let expected = PI * diffuse(&sh, normal);
+                    let expected = PI * diffuse(&sh, normal).max(DVec3::ZERO);
                     // A sampler rounds its coordinates, so a black probe gets a trace of the next.
                     assert!(
                         value.abs_diff_eq(expected, (3e-3 * sh[(0, 0)].max_element()).max(1e-6)),

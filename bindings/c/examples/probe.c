@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
   const float up[3] = {0, 1, 0};
   float floor[3];
 
-  const bool failed = shproj_projector_new("auto", 2, &projector) ||
+  const bool failed = shproj_projector_new("auto", 1, &projector) ||
                       shproj_image_open(argv[1], NULL, &image) ||
                       shproj_project(projector, image, 2, false, &sh) ||
                       shproj_sh_shape(sh, &shaping) ||

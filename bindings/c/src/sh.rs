@@ -35,7 +35,7 @@ pub struct Shaping {
     quantity: *const c_char,
 }
 
-/// From 3 (degree+1)² numbers. `quantity` is "radiance" or null, "irradiance" or "diffuse". `source`, such as "cube" or
+/// From 3 (degree+1)^2 numbers. `quantity` is "radiance" or null, "irradiance" or "diffuse". `source`, such as "cube" or
 /// "panorama", sets the axes of an engine's export. With null they are kept.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shproj_sh_new(
@@ -60,7 +60,7 @@ pub extern "C" fn shproj_sh_free(sh: Option<Box<Sh>>) {
     drop(sh);
 }
 
-/// Writes the red, green and blue of (l, m) from `out[3 * (l * (l + 1) + m)]` on. `length` is 3 (degree+1)².
+/// Writes the red, green and blue of (l, m) from `out[3 * (l * (l + 1) + m)]` on. `length` is 3 (degree+1)^2.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shproj_sh_coefficients(
     sh: Option<&Sh>,
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn shproj_sh_evaluate(
     })
 }
 
-/// Moves the light from each direction d to q d q⁻¹.
+/// Moves the light from each direction d to where the quaternion turns it.
 #[unsafe(no_mangle)]
 pub extern "C" fn shproj_sh_rotate(sh: Option<&mut Sh>, x: f32, y: f32, z: f32, w: f32) -> Status {
     guard(|| {

@@ -119,7 +119,9 @@ fn why_unknown(start: &[u8]) -> Fault {
     {
         // OpenEXR would take their sRGB numbers for light.
         Fault::unsupported("PPM, PGM or GIF", "convert it with `oiiotool IN -o OUT.png`")
-    } else if start.starts_with(NPY_SIGNATURE) {
+    } else if start.starts_with(NPY_SIGNATURE)
+        || memchr::memmem::find(start, b"\"shproj/").is_some()
+    {
         Fault::Coefficients
     } else if start.starts_with(b"version https://git-lfs") {
         Fault::unsupported("a Git LFS pointer", "fetch the image with `git lfs pull`")
