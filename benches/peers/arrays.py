@@ -18,6 +18,11 @@ HIGH_DEGREES = (32, 64, 128)
 RUNS = 30
 
 
+def let_openblas_rest() -> None:
+    """Its threads spin for a while after their last job."""
+    time.sleep(0.5)
+
+
 def milliseconds(seconds: float) -> str:
     return f"{seconds * 1e3:.3g}"
 
@@ -36,7 +41,7 @@ def fastest(peers: dict[str, list[Timed]]) -> tuple[float, str, Array]:
 def in_rust(job: str, given: Array, *sizes: int) -> tuple[list[float], Array]:
     """The times that `speed` prints for a job, and its rows of RGB."""
     given.tofile(FOLDER / "given.raw")
-    time.sleep(0.5)  # OpenBLAS's threads spin for a while after their last job.
+    let_openblas_rest()
     printed = output(SPEED, job, FOLDER / "given.raw", FOLDER / "result.raw", *sizes)
     return [float(word) for word in printed.split()], np.fromfile(FOLDER / "result.raw").reshape(-1, 3)
 
@@ -45,6 +50,7 @@ def side_by_side(
     job: str, degree: int, answer: Array, rust: tuple[float, Array], python: Timed, peer: tuple[float, str, Array]
 ) -> None:
     (rust_seconds, rust_result), (seconds, name, result) = rust, peer
+    let_openblas_rest()
     our_seconds = best_of(RUNS, python)
     checked(rust_result, answer, degree)
     our_cells = (

@@ -17,7 +17,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use crate::sphere::chart::{Chart, Kind};
+use crate::sphere::chart::{Chart, Kind, azimuth, depression};
 use crate::sphere::fold::{Fold, Line};
 use crate::sphere::spacing::{Spacing, centre};
 
@@ -27,6 +27,16 @@ pub(crate) const POINTS: usize = 8;
 /// Where a tile's samples are along each side, from -1 to 1.
 pub(crate) fn chebyshev_points() -> [f64; POINTS] {
     std::array::from_fn(|k| -(PI * (k as f64 + 0.5) / POINTS as f64).cos())
+}
+
+/// The polynomials that are 1 at one of those points and 0 at the others.
+fn lagrange_weights() -> impl Fn(f64) -> [f64; POINTS] {
+    let points = chebyshev_points();
+    let product = move |x: f64, k: usize| {
+        (0..POINTS).filter(|&j| j != k).map(|j| x - points[j]).product::<f64>()
+    };
+    let scales: [f64; POINTS] = std::array::from_fn(|k| product(points[k], k).recip());
+    move |x| std::array::from_fn(|k| product(x, k) * scales[k])
 }
 
 /// The samples that stand for a chart's texels.
@@ -71,6 +81,18 @@ impl Grid {
             }),
             rows: Axis::condensed(chart.rows(), down, |y| chart.row_measure(y)),
         }
+    }
+
+    /// For a small panorama up to degree 3, one tile is exact: see [`Axis::around`] and
+    /// [`Axis::from_pole_to_pole`]. With more rows, its sums in f32 would grow long.
+    pub fn of_one_tile(chart: Chart, degree: usize) -> Option<Self> {
+        let suits = chart.kind() == Kind::Panorama && degree <= 3 && chart.height() <= 256;
+        suits.then(|| Self {
+            chart,
+            condensed: true,
+            columns: Axis::around(chart),
+            rows: Axis::from_pole_to_pole(chart),
+        })
     }
 
     /// The grid whose samples are the texels.
@@ -125,11 +147,7 @@ impl Axis {
     }
 
     fn condensed(spacing: Spacing, tiles: usize, measure: impl Fn(usize) -> f64) -> Self {
-        let points = chebyshev_points();
-        let product = |x: f64, k: usize| {
-            (0..POINTS).filter(|&j| j != k).map(|j| x - points[j]).product::<f64>()
-        };
-        let scales: [f64; POINTS] = std::array::from_fn(|k| product(points[k], k).recip());
+        let (points, lagrange) = (chebyshev_points(), lagrange_weights());
         // A texel belongs to the tile that holds its centre.
         let first_of = |tile: usize| {
             let start = 2 * tile * spacing.cells() + tiles * usize::from(spacing.on_border);
@@ -145,10 +163,50 @@ impl Axis {
             );
             weights.extend((bounds[tile]..bounds[tile + 1]).map(|i| {
                 let (x, measure) = ((spacing.position(i) - middle) * tiles as f64, measure(i));
-                std::array::from_fn(|k| (product(x, k) * scales[k] * measure) as f32)
+                lagrange(x).map(|weight| (weight * measure) as f32)
             }));
         }
         Self { bounds, weights, samples }
+    }
+
+    /// Along a row, the basis has frequencies up to 3. Eight even samples and Dirichlet's kernel
+    /// give those exactly.
+    fn around(chart: Chart) -> Self {
+        let (spacing, positions) = (chart.columns(), std::array::from_fn(|k| centre(k, POINTS)));
+        let dirichlet = |apart: f64| {
+            let cosine = azimuth(apart).cos();
+            // 1 + 2 (cos x + cos 2x + cos 3x)
+            ((8.0 * cosine + 4.0) * cosine - 4.0) * cosine - 1.0
+        };
+        Self::of_one_tile(positions, spacing.texels, |x| {
+            let measure = spacing.share(x) * chart.column_measure() / POINTS as f64;
+            positions.map(|position| dirichlet(spacing.position(x) - position) * measure)
+        })
+    }
+
+    /// Down a column it has them too. With t = tan(depression / 2), that times (1 + t²)³ is a
+    /// polynomial of degree 6, which Lagrange's weights give exactly.
+    fn from_pole_to_pole(chart: Chart) -> Self {
+        let (points, lagrange) = (chebyshev_points(), lagrange_weights());
+        let positions = points.map(|t| 2.0 * t.atan() / depression(1.0));
+        let stretch = |t: f64| (1.0 + t * t).powi(3);
+        Self::of_one_tile(positions, chart.height(), |y| {
+            let t = (depression(chart.rows().position(y)) / 2.0).tan();
+            let (weights, measure) = (lagrange(t), chart.row_measure(y) / stretch(t));
+            std::array::from_fn(|k| weights[k] * stretch(points[k]) * measure)
+        })
+    }
+
+    fn of_one_tile(
+        positions: [f64; POINTS],
+        texels: usize,
+        weights: impl Fn(usize) -> [f64; POINTS],
+    ) -> Self {
+        Self {
+            bounds: vec![0, texels],
+            weights: (0..texels).map(|i| weights(i).map(|weight| weight as f32)).collect(),
+            samples: positions.map(|position| Line { position, measure: 1.0 }).into(),
+        }
     }
 
     /// The part of `texels` that lies in `tile`.
@@ -169,7 +227,6 @@ mod tests {
 
     use super::*;
     use crate::sphere::basis::Basis;
-    use crate::sphere::chart::{azimuth, depression};
 
     /// The error with which the samples of its tile stand for one lit texel of the first face.
     fn error(grid: &Grid, basis: &Basis, [x, y]: [usize; 2]) -> f64 {
@@ -203,6 +260,15 @@ mod tests {
         }
         let norm = |values: &[f64]| values.iter().map(|v| v * v).sum::<f64>().sqrt();
         norm(&left) / norm(&exact)
+    }
+
+    #[test]
+    fn one_tile_keeps_any_texel_of_a_small_panorama() {
+        let chart = Chart::panorama(37, 19).unwrap();
+        let grid = Grid::of_one_tile(chart, 3).unwrap();
+        for i in 0..37 * 19 {
+            assert!(error(&grid, Basis::shared(3), [i % 37, i / 37]) < 2e-7, "texel {i}");
+        }
     }
 
     /// Interpolation is worst where the chart is coarsest: in the tiles at its middle.

@@ -130,13 +130,24 @@ impl<'a> Array<'a> {
             return Err(Invalid::Range { what: "a batch", range: "at most 16777216 long" }.into());
         }
         let environment = |number| {
-            let first = self.start_of(number, dimensions.batch);
+            let (first, size) = (self.start_of(number, dimensions.batch), dimensions.size);
             if !dimensions.is_cube {
-                return Environment::from_source(self.image(first, &dimensions), layout);
+                return Environment::from_source(self.image(first, size, &dimensions), layout);
             }
             let face_stride = self.strides[dimensions.batch.len()];
+            // As one strip, a small cube is set up with a third of the allocations.
+            let row_stride = self.strides[dimensions.batch.len() + 1];
+            if row_stride.checked_mul(size[1] as isize) == Some(face_stride) {
+                let strip = self.image(first, [size[0], size[1].saturating_mul(6)], &dimensions);
+                let strip = Source { path: Some("the column of six faces".into()), ..strip };
+                return Environment::from_source(strip, Some(Layout::VerticalStrip));
+            }
             Environment::from_faces(std::array::from_fn(|face| {
-                self.image(first.wrapping_add_signed(face as isize * face_stride), &dimensions)
+                self.image(
+                    first.wrapping_add_signed(face as isize * face_stride),
+                    size,
+                    &dimensions,
+                )
             }))
         };
         (0..dimensions.environments()).map(environment).collect()
@@ -151,7 +162,7 @@ impl<'a> Array<'a> {
         start
     }
 
-    fn image(&self, first: usize, dimensions: &Dimensions) -> Source<'a> {
+    fn image(&self, first: usize, size: [usize; 2], dimensions: &Dimensions) -> Source<'a> {
         let own = &self.strides[dimensions.batch.len() + usize::from(dimensions.is_cube)..];
         let encoding = self.scalar.encoding();
         let image = Strided {
@@ -159,7 +170,7 @@ impl<'a> Array<'a> {
             first,
             scalar: self.scalar,
             encoding: if self.is_linear { encoding.linear() } else { encoding },
-            size: dimensions.size,
+            size,
             channels: dimensions.channels,
             row_stride: own[0],
             column_stride: own[1],

@@ -11,8 +11,8 @@ use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
 use crate::exec::simd::level;
 
-/// Columns gathered down all rows before the next are. Their cache lines then serve every row, even
-/// where it is the columns that are contiguous.
+/// Where it is the columns that are contiguous, so many are gathered down all rows before the next.
+/// Their cache lines then serve every row.
 const COLUMNS: usize = 64;
 
 /// Its strides are in bytes.
@@ -77,17 +77,35 @@ impl<'a> Strided<'a> {
         }
         let planes = if self.channels < 3 { 1 } else { 3 };
         numbers.resize(width * height * planes, [0; TO]);
-        for left in (0..width).step_by(COLUMNS) {
+        let columns =
+            if self.column_stride.abs() < self.row_stride.abs() { width } else { COLUMNS };
+        for left in (0..width).step_by(columns) {
             for (i, run) in numbers.chunks_mut(width).enumerate() {
-                let mut at = self.place(left, rows.start + i / planes, i % planes);
-                for number in &mut run[left..width.min(left + COLUMNS)] {
-                    *number =
-                        convert(*self.bytes[at..].first_chunk().expect("it is in the extent"));
-                    at = at.wrapping_add_signed(self.column_stride);
-                }
+                let start = self.place(left, rows.start + i / planes, i % planes);
+                self.gather_run(start, &mut run[left..width.min(left + columns)], &convert);
             }
         }
         Image::planar(numbers.into_flattened(), size, self.encoding, planes)
+    }
+
+    /// One channel of some neighbouring texels. A step that is known when compiling is vectorised.
+    #[inline(always)]
+    fn gather_run<const FROM: usize, T>(
+        &self,
+        start: usize,
+        run: &mut [T],
+        convert: impl Fn([u8; FROM]) -> T,
+    ) {
+        let numbers = self.bytes[start..].as_chunks().0;
+        let done = match usize::try_from(self.column_stride) {
+            Ok(stride) if stride == 3 * FROM => firsts::<3, _, _>(numbers, run, &convert),
+            Ok(stride) if stride == 4 * FROM => firsts::<4, _, _>(numbers, run, &convert),
+            _ => 0,
+        };
+        for (x, number) in run.iter_mut().enumerate().skip(done) {
+            let at = start.wrapping_add_signed(x as isize * self.column_stride);
+            *number = convert(*self.bytes[at..].first_chunk().expect("it is in the extent"));
+        }
     }
 
     fn place(&self, x: usize, y: usize, channel: usize) -> usize {
@@ -97,6 +115,20 @@ impl<'a> Strided<'a> {
                 + channel as isize * self.channel_stride,
         )
     }
+}
+
+/// Converts the first of each whole group of `STEP`, and says how many those were.
+#[inline(always)]
+fn firsts<const STEP: usize, N: Copy, T>(
+    numbers: &[N],
+    run: &mut [T],
+    convert: impl Fn(N) -> T,
+) -> usize {
+    let groups = numbers.as_chunks::<STEP>().0;
+    for (out, group) in run.iter_mut().zip(groups) {
+        *out = convert(group[0]);
+    }
+    groups.len().min(run.len())
 }
 
 impl Striped for Strided<'_> {

@@ -24,6 +24,8 @@ const DECODED: usize = 256;
 const COLUMNS: usize = 4096;
 /// Bytes to prefetch ahead, which carries the reading over the edges of pages.
 const AHEAD: usize = 1536;
+/// Just ahead of a row of so few bytes is the next, which is being read already.
+const SHORT_ROW: usize = 2048;
 /// The longest run of f32 additions across columns.
 const RUN: usize = 64;
 
@@ -161,18 +163,18 @@ impl Pass {
     fn add<S: Simd>(&self, simd: S, rows: [&[u8]; ROWS], sums: &mut [Sums]) {
         let rows = rows.map(|row| row.as_chunks::<BLOCK>());
         let whole = rows[0].0.len();
+        let ahead = if whole * BLOCK <= SHORT_ROW { ROWS * whole * BLOCK } else { AHEAD };
         // A known length unrolls the loop over rows. That helps narrow vectors, but with AVX-512
         // on Zen 5 it reads memory a third more slowly.
         let weights =
             if S::f32s::LEN < LANES { &self.weights } else { black_box(&self.weights[..]) };
         for (i, sums) in (0..whole).zip(&mut sums[..whole]) {
             // Slicing first lets the compiler check each row's length once, outside the loop.
-            self.add_block(
-                simd,
-                std::array::from_fn(|row| &rows[row].0[..whole][i]),
-                weights,
-                sums,
-            );
+            let blocks: [_; ROWS] = std::array::from_fn(|row| &rows[row].0[..whole][i]);
+            for block in blocks {
+                prefetch(simd, block.as_ptr().wrapping_add(ahead));
+            }
+            self.add_block(simd, blocks, weights, sums);
         }
         if !rows[0].1.is_empty() {
             let mut padded = [[0; BLOCK]; ROWS];
@@ -191,9 +193,6 @@ impl Pass {
         weights: &[[f32; POINTS]],
         sums: &mut Sums,
     ) {
-        for row in rows {
-            prefetch(simd, row.as_ptr().wrapping_add(AHEAD));
-        }
         for lane in (0..LANES).step_by(S::f32s::LEN) {
             let mut totals = [S::f32s::splat(simd, 0.0); POINTS];
             if !self.is_first {

@@ -55,7 +55,8 @@ enum Method {
 
 impl Transform {
     fn new(chart: Chart, degree: usize) -> Self {
-        Self::on_grid(Grid::new(chart, degree), degree)
+        let grid = Grid::of_one_tile(chart, degree).unwrap_or_else(|| Grid::new(chart, degree));
+        Self::on_grid(grid, degree)
     }
 
     /// Preparing takes longer than projecting a small image, so each thread keeps its last small
