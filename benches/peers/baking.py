@@ -8,7 +8,7 @@ import methods
 import numpy as np
 import scenes
 from harness import FOLDER, SHPROJ, row, table
-from processes import large_hdr, made, process
+from processes import large_hdr, made, process, small_skies
 from scenes import Array
 
 # Of each blurred level, so many texels are judged.
@@ -83,3 +83,27 @@ def baking() -> None:
         command = (SHPROJ, "bake", *words.split(), "-o", FOLDER / "other-maps" / words.replace(" ", ""))
         (first, _, _), (second, peak, _) = process(2, *command, small), process(2, *command, large_hdr())
         row(f"`bake {words}`", f"{first:.2f}", f"{second:.2f}", peak)
+
+
+def sources() -> None:
+    table("`bake` from `.hdr`, s", "`project`", "16²", "100²", "2048²", "MiB")
+    for layout, width, height in [
+        *(("panorama", 2 * height, height) for height in (500, 2000, 8000)),
+        ("hcross", 3600, 2700),
+        ("vstrip", 900, 5400),
+        ("grid", 2700, 1800),
+        ("dome", 4000, 1000),
+        ("angular", 2200, 2200),
+        ("mirror-ball", 2200, 2200),
+        ("octahedral", 2200, 2200),
+    ]:
+        image = (made(f"{width}x{height}.hdr", partial(scenes.photo, width, height)), "--layout", layout)
+        bakes = [
+            process(1, SHPROJ, "bake", *image, "-o", FOLDER / "sources", "--size", size) for size in (16, 100, 2048)
+        ]
+        times = [process(3, SHPROJ, "project", *image)[0], *(seconds for seconds, _, _ in bakes)]
+        row(f"{width}x{height} `{layout}`", *(f"{seconds:.2g}" for seconds in times), bakes[-1][1])
+
+    command = (SHPROJ, "batch", *small_skies(), "-o", FOLDER / "batch-maps", "--bake")
+    (seconds, peak, _), again = process(1, *command, "--force"), process(3, *command)[0]
+    print(f"\n`batch --bake` takes {seconds:.0f} s and {peak} MiB for 200 of 1024x512, and {again:.2f} s unchanged.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import methods
 from arrays import forms, memory, reconstruction, small
-from baking import baking
+from baking import baking, sources
 from harness import SPEED, output
 from processes import batch, commands, files, formats, large_hdr, layouts, openexr, scaling, views
 
@@ -22,7 +22,7 @@ def main() -> None:
     print(*processor, f"{methods.THREADS} threads", *peers, sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
     against_peers = (memory, small, reconstruction, files, openexr, batch, baking)
-    for section in (*against_peers, forms, scaling, formats, layouts, commands, views, survey):
+    for section in (*against_peers, sources, forms, scaling, formats, layouts, commands, views, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()
 

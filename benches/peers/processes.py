@@ -186,9 +186,13 @@ def views() -> None:
         row(f"`--view {view}`", f"{seconds:.1f}", peak)
 
 
+def small_skies() -> list[Path]:
+    return [made(f"1k-{seed}.hdr", partial(scenes.photo, 1024, 512, seed)) for seed in range(200)]
+
+
 def batch() -> None:
     table("`batch` of 1024x512 `.hdr`", "s", "MiB", "Unchanged s", "cmgen on each s", "Times faster")
-    sources = [made(f"1k-{seed}.hdr", partial(scenes.photo, 1024, 512, seed)) for seed in range(200)]
+    sources = small_skies()
     for count in (200, 2000):
         inputs, outputs = FOLDER / f"batch-{count}", FOLDER / f"batch-{count}-out"
         if not inputs.exists():

@@ -14,6 +14,7 @@ use super::survey::{Survey, Wants};
 use crate::environment::Environment;
 use crate::environment::stream::Byproducts;
 use crate::error::limits::MAX_DEGREE;
+use crate::error::room::check_room;
 use crate::error::{Error, Result};
 use crate::exec::cancel::Cancel;
 use crate::lighting::saved::Saved;
@@ -55,6 +56,7 @@ impl Projector {
     /// # Ok::<(), shproj::Error>(())
     /// ```
     pub fn bake(&self, environment: &Environment, bake: &Bake) -> Result<Baked> {
+        check_room(bake.memory_needed(environment))?;
         let cut_out = if bake.split_sun { sun::search::find(environment)? } else { None };
         let rest =
             cut_out.map_or_else(|| environment.clone(), |cut_out| environment.without(cut_out));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use shproj::{Environment, MapSet, MapTarget};
+use shproj::{Environment, Error, MapSet, MapTarget, Misfit};
 
 use super::console::Console;
 use super::failure::{Failure, Result};
@@ -87,7 +87,13 @@ impl BakeCommand {
             .bake(&projector, &console.watch("reading", environment, 1 + u64::from(set.split_sun)));
         let maps = maps.map_err(|error| Failure::about(&self.inputs[0], &error))?;
         console.remark(environment, maps.remarks, maps.gpu_failure.as_deref());
+        console.note_no_sun(environment, &maps.saved);
         places.write(&maps, None, console)?;
+        if maps.saved.sun.is_some() {
+            let json = named(places.stem(), ".json");
+            console
+                .note(format!("the maps lack the sun; add it as a light, from {}", json.display()));
+        }
         let suffixes: Vec<_> = maps.files.iter().map(|file| format!("*{}", file.suffix)).collect();
         let job = format!("{}, to {}", environment.chart(), suffixes.join(" and "));
         console.report(&job, &projector, maps.backend, start);
@@ -95,9 +101,17 @@ impl BakeCommand {
     }
 
     /// Why the inputs did not open.
-    fn explain(&self, error: shproj::Error) -> Failure {
+    fn explain(&self, error: Error) -> Failure {
         let found = self.input.options().search(&self.inputs).found;
+        let has_no_faces =
+            matches!(&error, Error::Layout(error) if error.misfit == Misfit::UnnamedFaces);
         match Failure::for_image(&self.inputs, error) {
+            Failure::Failed(_) if has_no_faces && !matches!(found.len(), 0 | 1 | 6) => {
+                Failure::Failed(format!(
+                    "these are {} environments, and `bake` takes one\nhelp: `shproj batch --bake` takes several",
+                    found.len()
+                ))
+            }
             Failure::Failed(message) if found.len() > 1 => Failure::Failed(format!(
                 "{message}\nhelp: `shproj batch --bake` takes several environments"
             )),

@@ -51,35 +51,30 @@ impl Console {
 
     /// Says what was done to the texels, and why a GPU did not finish.
     pub fn remark(&self, environment: &Environment, remarks: Remarks, gpu_failure: Option<&str>) {
-        let name = name_of(environment);
-        if let Some(rearrangement) = remarks.rearranged {
-            self.warn(format_args!(
-                "{name}: the faces join only {rearrangement}, so they were taken that way; \
-                 `--layout` keeps them as they are"
-            ));
+        for warning in remarks.warnings(gpu_failure) {
+            self.warn(format_args!("{}: {warning}", name_of(environment)));
         }
-        if remarks.repaired > 0 {
-            self.warn(format_args!(
-                "{name}: changed {} NaN or infinite texel(s)",
-                remarks.repaired
-            ));
+        if remarks.rearranged.is_some() {
+            self.note("help: `--layout` keeps them as they are");
         }
-        if let Some(failure) = gpu_failure {
-            self.warn(format_args!("{name}: the CPU finished the job, because {failure}"));
+    }
+
+    /// Says so if a sun was looked for in vain.
+    pub fn note_no_sun(&self, environment: &Environment, saved: &Saved) {
+        if saved.is_split() && saved.sun.is_none() {
+            self.note(format_args!(
+                "{}: found no sun, so the sky keeps all its light",
+                name_of(environment)
+            ));
         }
     }
 
     /// Says what was amiss in a projection to `degree`, if anything was.
     pub fn warn_about(&self, environment: &Environment, degree: usize, shaped: &Shaped) {
-        let chart = environment.chart();
-        if degree > chart.resolved_degree() {
-            self.warn(format_args!(
-                "{}: degree {degree} is too high for this {chart}, whose resolution suits \
-                 degree {}; higher bands are aliased",
-                name_of(environment),
-                chart.resolved_degree()
-            ));
+        if let Some(warning) = environment.chart().aliasing(degree) {
+            self.warn(format_args!("{}: {warning}", name_of(environment)));
         }
+        self.note_no_sun(environment, &shaped.saved);
         self.remark(environment, shaped.remarks, shaped.gpu_failure.as_deref());
     }
 

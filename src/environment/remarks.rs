@@ -20,3 +20,20 @@ pub struct Remarks {
     /// How the faces were taken, if their seams showed that they were not as named or laid out.
     pub rearranged: Option<Rearrangement>,
 }
+
+impl Remarks {
+    /// A sentence for each, and for a [`gpu_failure`](crate::Report::gpu_failure).
+    pub fn warnings(&self, gpu_failure: Option<&str>) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some(order) = self.rearranged {
+            warnings.push(format!("the faces join only {order}, so they were taken that way"));
+        }
+        if self.repaired > 0 {
+            warnings.push(format!("changed {} NaN or infinite texel(s)", self.repaired));
+        }
+        if let Some(failure) = gpu_failure {
+            warnings.push(format!("the CPU finished the job, because {failure}"));
+        }
+        warnings
+    }
+}

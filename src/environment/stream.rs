@@ -12,6 +12,7 @@ use super::seams::Rims;
 use super::stripes::{Pending, Region, Stripe};
 use crate::error::fault::Fault;
 use crate::error::misfit::Misfit;
+use crate::error::room::check_room;
 use crate::error::{Error, Result};
 use crate::exec::parallel::in_order;
 use crate::sphere::layout::Cell;
@@ -62,6 +63,7 @@ impl Environment<'_> {
         mut merge: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<Byproducts> {
         self.check_cancel()?;
+        check_room(self.reading_bytes(size))?;
         let mut all = Findings::default();
         in_order(
             self.stripes(size),
@@ -97,7 +99,7 @@ impl Environment<'_> {
         let blame = |fault: Fault| fault.in_file(source.name(None));
         let mut stripe = pending.and_then(|finish| finish()).map_err(blame)?;
         let mut findings = Findings::default();
-        if source.decoding.checks_alpha() {
+        if source.decoding.checks_alpha() && !source.is_in_memory {
             let regions = self.regions_in(&stripe, cells);
             let ranges = regions.iter().filter_map(|region| region.image.alphas());
             let range = ranges.reduce(|a, b| *a.start().min(b.start())..=*a.end().max(b.end()));
@@ -145,12 +147,25 @@ impl Environment<'_> {
             return Err(Fault::VaryingAlpha.in_file(self.parts[part].0.name(None)));
         }
         if let (Some([part, y, x]), NonFinite::Error) = (flaws.first, self.non_finite) {
-            let image = self.parts[part].0.name((self.parts.len() > 1).then_some(part));
+            let (image, y) = self.name_of_row(part, y);
             return Err(Error::NonFinite { count: flaws.count, image, x, y });
         }
         let blame = |misfit| Error::from(misfit).about(source.path.as_deref());
         let rearranged = rims.judge(self.chart, self.doubts).map_err(blame)?;
         Ok(Byproducts { removed, remarks: Remarks { repaired: flaws.count, rearranged } })
+    }
+
+    /// The file or the face that holds a row of a part, and the row's number there.
+    fn name_of_row(&self, part: usize, y: usize) -> (String, usize) {
+        let ((source, cells), size) = (&self.parts[part], self.chart.height());
+        // Six faces in memory may be held as one column.
+        if source.is_in_memory
+            && cells.len() == 6
+            && cells.iter().all(|cell| cell.y == cell.face * size)
+        {
+            return (source.name(Some(y / size)), y % size);
+        }
+        (source.name((self.parts.len() > 1).then_some(part)), y)
     }
 
     /// Each whole face, if all are in memory and need no pass. The texels have not been searched

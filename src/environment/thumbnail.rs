@@ -10,6 +10,7 @@ use super::stream::Byproducts;
 use super::stripes::Region;
 use super::texels::{Encoding, Image};
 use crate::error::Result;
+use crate::error::room::check_room;
 use crate::sphere::chart::Chart;
 use crate::sphere::raster::Raster;
 use crate::sphere::spacing::Spacing;
@@ -83,6 +84,7 @@ impl Environment<'_> {
 
     pub(crate) fn thumbnail_and_byproducts(&self, rows: usize) -> Result<(Raster, Byproducts)> {
         let reduction = Reduction::new(self.chart, rows);
+        check_room(reduction.small.texels() * size_of::<[f32; 3]>() as u64)?;
         let mut small = reduction.blank();
         let byproducts = self.stream(
             STRIPE,

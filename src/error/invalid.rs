@@ -37,7 +37,9 @@ pub enum Invalid {
     #[error("{0} is a direction, so it must be finite and not zero")]
     Direction(&'static str),
     /// So many coefficients are not a square number.
-    #[error("{0} coefficients make no whole degree; there must be 1, 4, 9, 16, ...")]
+    #[error(
+        "{0} coefficients make no whole degree; there must be 1, 4, 9, 16, ... of three numbers each"
+    )]
     CoefficientCount(usize),
     /// Another library's array has the size of no degree.
     #[error(
@@ -88,6 +90,9 @@ pub enum Invalid {
     /// A mask is not the size of its image.
     #[error("the image has {texels} texels, and the mask {given} numbers")]
     MaskLength { texels: usize, given: usize },
+    /// A mask is not laid out as its image is.
+    #[error("the mask must have the image's shape, but is a {mask} beside a {image}")]
+    MaskChart { image: String, mask: String },
     /// Many functions fit the samples equally well.
     #[error(
         "the samples are too few or too close to fix degree {0}; add damping, or lower the degree"

@@ -7,6 +7,7 @@ pub(crate) mod limits;
 pub(crate) mod misfit;
 #[cfg(feature = "gpu")]
 pub(crate) mod misuse;
+pub(crate) mod room;
 
 use std::path::PathBuf;
 
@@ -59,6 +60,12 @@ pub enum Error {
     /// A sum left the range of its number type.
     #[error("a sum overflowed; scale the input down, to 1e30 at most")]
     Overflow,
+    /// The system will not grant the memory that the job needs. It was not started.
+    #[error("the job needs about {} MiB of memory, and the system refuses that; make it smaller, or allow more", needed >> 20)]
+    Memory {
+        /// In bytes.
+        needed: u64,
+    },
     /// The degree is above [`MAX_DEGREE`].
     #[error("degree {0} is too high; the highest is {MAX_DEGREE}")]
     Degree(usize),

@@ -2,6 +2,7 @@
 
 pub(crate) mod analysis;
 mod irradiance;
+mod masked;
 pub(crate) mod saved;
 pub(crate) mod shaping;
 pub(crate) mod sun;

@@ -35,7 +35,7 @@ impl Sh {
     /// Unlike a projection, it does not take the gaps between them for black.
     ///
     /// It minimises the weighted mean of the squared error, plus `damping` times the mean squared
-    /// Laplacian, which keeps it smooth across gaps. Start with 1e-5. With none, it fails if many
+    /// Laplacian, which keeps it smooth across gaps. Start with 1e-3 at degree 2. With none, it fails if many
     /// functions fit equally well.
     ///
     /// ```
@@ -77,7 +77,7 @@ impl Sh {
     }
 
     /// As [`fit_masked`](Self::fit_masked), unless `cancel` stops it.
-    pub fn fit_masked_until(
+    pub(crate) fn fit_masked_until(
         image: &Raster,
         mask: &[f32],
         degree: usize,

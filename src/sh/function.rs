@@ -47,7 +47,7 @@ impl Sh {
         Self::from_values(grid, &values, degree)
     }
 
-    /// The same for a function that you know to be smooth, in a hundredth of the time. It is called
+    /// The same for a function that you know to be smooth, in under a tenth of the time. It is called
     /// about 2 (degree + 64)² times, and the result is exact if it has nothing above band degree +
     /// 127. A light of a few degrees can be lost.
     ///

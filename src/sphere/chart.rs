@@ -191,6 +191,17 @@ impl Chart {
         }
     }
 
+    /// A warning, if `degree` is above that.
+    pub fn aliasing(&self, degree: usize) -> Option<String> {
+        let most = self.resolved_degree();
+        (degree > most).then(|| {
+            format!(
+                "degree {degree} is too high for this {self}, whose resolution suits degree {most}; \
+                 higher bands are aliased"
+            )
+        })
+    }
+
     /// The unit direction through the centre of the texel in column `x` and row `y`, from the top
     /// left.
     ///

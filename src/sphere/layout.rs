@@ -27,6 +27,7 @@ pub enum Layout {
     /// Equirectangular, 2:1: +Y on top, +Z in the centre, +X three quarters across.
     Panorama,
     /// Six images. Where their names say nothing, the order is +X -X +Y -Y +Z -Z.
+    #[strum(to_string = "faces", serialize = "cube")]
     Faces,
     /// 4:3: the row -X +Z +X -Z, with +Y above +Z and -Y below it.
     #[strum(to_string = "hcross")]

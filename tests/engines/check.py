@@ -108,7 +108,7 @@ def three(studio, renderer):
     ]:
         inputs = " ".join(images)
         own = studio.draw(renderer, f"await lightBy({images});", [*names, "glass"])
-        studio.shproj(f"bake {inputs} -o maps --to three --skybox 256 {options}")
+        studio.shproj(f"bake {inputs} -o maps-three --to three --skybox 256 {options}")
         ours = studio.draw(renderer, (maps + skybox).replace("sunrise", name), names)
         studio.compare(f"three.{renderer}, maps of {name} {options}", ours, own)
         studio.shproj(f"project {inputs} --split-sun --to three -o probe.json")

@@ -116,3 +116,13 @@ fn a_batch_takes_an_array_only_if_it_is_named_and_no_output_replaces_it() {
     assert!(is_made("out/skies_1.json") && !is_made("out/all.json"));
     assert_mentions(run(&folder, "project in/sky.exr -o in/skies.npy", 2), &["names an image"]);
 }
+
+#[test]
+fn the_alpha_of_texels_in_memory_is_ignored() {
+    let texels: Vec<u8> = (0..600 * 300).flat_map(|i| [255, 255, 255, i as u8]).collect();
+    let sky = environment(panorama(600, 300), &texels, shproj::Channels::Rgba);
+    for projector in all_backends() {
+        let sh = projector.project(&sky, 0).unwrap();
+        assert!((sh.at([0.0, 1.0, 0.0]).x - 1.0).abs() < 1e-5);
+    }
+}

@@ -43,6 +43,15 @@ fn a_full_disk_leaves_every_file_as_it_was() {
 }
 
 #[test]
+fn a_bake_beyond_the_systems_memory_is_refused_before_it_starts() {
+    let root = tempdir().unwrap();
+    fs::copy(in_repository("assets/sunrise.hdr"), root.path().join("sky.hdr")).unwrap();
+    let line = "ulimit -v 2000000; shproj bake sky.hdr -o maps --size 4096 --threads 2";
+    assert_mentions(shell(root.path(), line, 1), &["sky.hdr", "MiB of memory"]);
+    assert_eq!(tree(root.path()), ["sky.hdr"]);
+}
+
+#[test]
 fn a_name_that_is_not_unicode_is_recorded() {
     let root = folder_with(&["sky.exr"]);
     let name = std::ffi::OsStr::from_bytes(b"caf\xe9.exr");

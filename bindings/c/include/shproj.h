@@ -17,7 +17,7 @@ typedef enum {
   SHPROJ_STATUS_IMAGE = 2,
   // There is no GPU, or it failed.
   SHPROJ_STATUS_GPU = 3,
-  // The system refused a thread, or shproj has a bug.
+  // The system refused memory or a thread, or shproj has a bug.
   SHPROJ_STATUS_INTERNAL = 4,
 } ShprojStatus;
 
@@ -71,6 +71,7 @@ typedef struct {
 
 // What to bake, as the command's options say. Zeros, or null for all of it, are the defaults.
 typedef struct {
+  // "ktx2", "dds", "exr", "bevy", "three", "filament", "babylon", "gltf" or "panorama".
   const char *to;
   size_t size;
   size_t levels;
@@ -154,7 +155,8 @@ ShprojStatus shproj_sh_coefficients(const ShprojSh *sh, float *out, size_t lengt
 // The light that `split_sun` took out. It turns with the coefficients.
 ShprojStatus shproj_sh_sun(const ShprojSh *sh, ShprojSun *out);
 
-// The colour towards each x, y, z, without the sun. Both arrays hold `length` numbers, and may be the same.
+// The colour towards each x, y, z, without the sun. Both arrays hold `length` numbers, and may be the same. A direction
+// may have any length, but zero gives NaN.
 ShprojStatus shproj_sh_evaluate(const ShprojSh *sh, const float *directions, float *out, size_t length);
 
 // Moves the light from each direction d to where the quaternion turns it.
@@ -162,8 +164,10 @@ ShprojStatus shproj_sh_rotate(ShprojSh *sh, float x, float y, float z, float w);
 
 ShprojStatus shproj_sh_shape(ShprojSh *sh, const ShprojShaping *shaping);
 
-// The file that the command's `--to` gives, and a second for a sun that the first has no room for.
-ShprojStatus shproj_sh_export(const ShprojSh *sh, const char *to, ShprojFiles **out);
+// The file that the command's `--to` gives, such as "json", "unity" or "hlsl", and a second for a sun that the first has no room for.
+ShprojStatus shproj_sh_export(const ShprojSh *sh,
+                              const char *to,
+                              ShprojFiles **out);
 
 // Why this thread's last call with a status failed, or else its warnings, or "". It lasts until the next such call.
 const char *shproj_message(void);

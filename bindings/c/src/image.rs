@@ -61,9 +61,9 @@ impl Texels {
         let &Self { faces, width, height, channels, .. } = self;
         let scalar: Scalar = required(unsafe { parsed(self.scalar) }?, "scalar")?;
         if !matches!((faces, channels), (1 | 6, 1..=4)) || faces == 6 && width != height {
-            return Err(refusal(
-                "texels are one image or six squares, with 1 to 4 channels".into(),
-            ));
+            return Err(refusal(format!(
+                "texels are one image or six squares, with 1 to 4 channels, not {faces} of {width}x{height} with {channels}"
+            )));
         }
         let texel = channels * scalar.bytes();
         let row = stride(self.row_stride, width.saturating_mul(texel), "row_stride")?;
@@ -108,12 +108,12 @@ pub unsafe extern "C" fn shproj_image_from_memory(
         let (layout, non_finite) =
             unsafe { (parsed(reading.layout)?, parsed(reading.non_finite)?) };
         match <[_; 1]>::try_from(array.environments(layout)?) {
-            Ok([only]) if reading.packing.is_null() => {
+            Ok([only]) if reading.packing.is_null() && !reading.srgb => {
                 Ok(Image(only.non_finite(non_finite.unwrap_or_default())))
             }
-            _ => {
-                Err(refusal("texels in memory take no `packing`, and six faces no `layout`".into()))
-            }
+            _ => Err(refusal(
+                "texels in memory take no `packing` or `srgb`, and six faces no `layout`".into(),
+            )),
         }
     };
     guard(|| create(out, make))

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread::JoinHandle;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use shproj::{MapSet, Remarks};
+use shproj::MapSet;
 
 use crate::arguments::{create, parsed, refusal, required};
 use crate::files::Files;
@@ -27,6 +27,7 @@ pub struct Projector {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct Maps {
+    /// "ktx2", "dds", "exr", "bevy", "three", "filament", "babylon", "gltf" or "panorama".
     to: *const c_char,
     size: usize,
     levels: usize,
@@ -70,11 +71,6 @@ impl Drop for Projector {
     }
 }
 
-fn remark(warnings: &mut Vec<String>, remarks: Remarks, gpu_failure: Option<String>) {
-    warnings.extend(remarks.rearranged.map(|order| format!("the faces were taken {order}")));
-    warnings.extend(gpu_failure.map(|cause| format!("the CPU finished the job, because {cause}")));
-}
-
 /// `backend` is "auto" or null, "cpu", "gpu" or "reference". It gets so many `threads` of its own. With 0, it uses the
 /// caller's and a pool for the whole process, with a thread for each core.
 #[unsafe(no_mangle)]
@@ -109,12 +105,13 @@ pub extern "C" fn shproj_project(
     split_sun: bool,
     out: Option<&mut MaybeUninit<*mut Sh>>,
 ) -> Status {
-    let make = |warnings: &mut _| {
+    let make = |warnings: &mut Vec<_>| {
         let (projector, Image(image)) =
             (required(projector, "projector")?, required(image, "image")?);
         let shaping = shproj::Shaping { split_sun, ..Default::default() };
         let shaped = projector.run(|backend| backend.project_shaped(image, degree, &shaping))?;
-        remark(warnings, shaped.remarks, shaped.gpu_failure);
+        warnings.extend(image.chart().aliasing(degree));
+        warnings.extend(shaped.remarks.warnings(shaped.gpu_failure.as_deref()));
         Ok(Sh(shaped.saved))
     };
     guard_with_warnings(|warnings| create(out, || make(warnings)))
@@ -133,7 +130,7 @@ pub unsafe extern "C" fn shproj_bake(
             (required(projector, "projector")?, required(image, "image")?);
         let set = unsafe { maps.copied().unwrap_or_default().set() }?;
         let baked = projector.run(|backend| set.bake(backend, image))?;
-        remark(warnings, baked.remarks, baked.gpu_failure);
+        warnings.extend(baked.remarks.warnings(baked.gpu_failure.as_deref()));
         let mut files = Files::default();
         for file in baked.files {
             warnings.extend(file.loss().map(|loss| format!("{}: {loss}", file.suffix)));

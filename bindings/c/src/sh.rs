@@ -84,7 +84,8 @@ pub extern "C" fn shproj_sh_sun(sh: Option<&Sh>, out: Option<&mut MaybeUninit<Su
     })
 }
 
-/// The colour towards each x, y, z, without the sun. Both arrays hold `length` numbers, and may be the same.
+/// The colour towards each x, y, z, without the sun. Both arrays hold `length` numbers, and may be the same. A direction
+/// may have any length, but zero gives NaN.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shproj_sh_evaluate(
     sh: Option<&Sh>,
@@ -131,7 +132,7 @@ pub unsafe extern "C" fn shproj_sh_shape(sh: Option<&mut Sh>, shaping: Option<&S
     })
 }
 
-/// The file that the command's `--to` gives, and a second for a sun that the first has no room for.
+/// The file that the command's `--to` gives, such as "json", "unity" or "hlsl", and a second for a sun that the first has no room for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn shproj_sh_export(
     sh: Option<&Sh>,

@@ -16,7 +16,7 @@ pub enum Status {
     Image = 2,
     /// There is no GPU, or it failed.
     Gpu = 3,
-    /// The system refused a thread, or shproj has a bug.
+    /// The system refused memory or a thread, or shproj has a bug.
     Internal = 4,
 }
 
@@ -34,6 +34,7 @@ impl From<Error> for Failure {
             | Error::Gpu(_)
             | Error::DeviceLimit { .. }
             | Error::SmallDevice { .. } => Status::Gpu,
+            Error::Memory { .. } => Status::Internal,
             _ => Status::Argument,
         };
         Self(status, error.to_string())

@@ -2,9 +2,11 @@
 
 use std::ffi::CString;
 
-use pyo3::exceptions::{PyOSError, PyOverflowError, PyRuntimeError, PyUserWarning, PyValueError};
+use pyo3::exceptions::{
+    PyMemoryError, PyOSError, PyOverflowError, PyRuntimeError, PyUserWarning, PyValueError,
+};
 use pyo3::prelude::*;
-use shproj::{Error, Fault, Misfit, Remarks};
+use shproj::{Error, Fault, Misfit};
 
 pub type Result<T> = std::result::Result<T, Raised>;
 
@@ -44,17 +46,16 @@ impl Raised {
         let message = format!("{subject}{error}{advice}");
         Self(match error {
             // From its number, Python picks a class such as `FileNotFoundError`.
-            Error::File { path, fault: Fault::Io(cause) } if cfg!(unix) => PyOSError::new_err((
-                cause.raw_os_error(),
-                cause.kind().to_string(),
-                path.into_os_string(),
-            )),
+            Error::File { path, fault: Fault::Io(cause) } if cfg!(unix) => {
+                PyOSError::new_err((cause.raw_os_error(), cause.to_string(), path.into_os_string()))
+            }
             Error::File { fault: Fault::Io(cause), .. } => {
                 std::io::Error::new(cause.kind(), message).into()
             }
             Error::File { fault: Fault::Truncated | Fault::Damaged(_), .. } => {
                 PyOSError::new_err(message)
             }
+            Error::Memory { .. } => PyMemoryError::new_err(message),
             Error::Overflow => PyOverflowError::new_err(message),
             Error::NoAdapter(_)
             | Error::Gpu(_)
@@ -95,20 +96,9 @@ fn advice(error: &Error) -> Option<String> {
     Some(advice.into())
 }
 
-/// Warns of what the caller did not ask for. Repairing NaN is only done when asked for.
-pub fn remark(py: Python, remarks: Remarks, gpu_failure: Option<&str>) -> Result<()> {
-    if let Some(order) = remarks.rearranged {
-        warn(
-            py,
-            format!(
-                "the faces join only {order}, so they were taken that way; layout= keeps them as they are"
-            ),
-        )?;
-    }
-    if let Some(failure) = gpu_failure {
-        warn(py, format!("the CPU finished the job, because {failure}"))?;
-    }
-    Ok(())
+/// The warnings about one of `count` items.
+pub fn warn_about(py: Python, item: usize, count: usize, warnings: Vec<String>) -> Result<()> {
+    warnings.into_iter().try_for_each(|warning| warn(py, name_of_item(item, count) + &warning))
 }
 
 pub fn warn(py: Python, message: String) -> Result<()> {

@@ -2,13 +2,16 @@
 
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use shproj::{Backend, Bake, Chart, Environment, Level, MapSet, Saved, Sh, Shaping};
+use shproj::{Backend, Bake, Level, MapSet, Quantity, Saved, Shaping};
 
 use crate::arrays::{self, Shaped};
-use crate::errors::{Raised, Result, remark, warn};
+use crate::errors::{Raised, Result, warn, warn_about};
 use crate::lights::Lights;
 use crate::runtime::{self, LONG};
 use crate::source::{Opened, Source};
+
+/// One item's coefficients, and the warnings about them.
+type Outcome = (Saved, Vec<String>);
 
 /// The lights, and the shape of their batch.
 #[pyfunction]
@@ -22,44 +25,39 @@ pub fn project(
     let backend = backend.parse()?;
     let projector = runtime::projector(py, backend)?;
     let Opened { environments, batch_shape, steps } = source.open(py)?;
-    let chart = environments.first().map(Environment::chart);
+    Lights::check_room(environments.len(), degree)?;
+    if let Some(warning) = environments.first().and_then(|first| first.chart().aliasing(degree)) {
+        warn(py, warning)?;
+    }
     let is_quick = matches!(backend, Backend::Auto | Backend::Cpu) && !split_sun && degree <= 16;
-    let results = runtime::run(py, if is_quick { steps } else { LONG }, |cancel| {
+    let outcomes = runtime::run(py, if is_quick { steps } else { LONG }, |cancel| {
         let environments: Vec<_> =
             environments.into_iter().map(|own| own.cancelled_by(cancel)).collect();
         if split_sun {
             let shaping = Shaping { split_sun, ..Shaping::default() };
             return arrays::map(environments.len(), cancel, |item| {
                 let shaped = projector.project_shaped(&environments[item], degree, &shaping)?;
-                Ok((shaped.saved, shaped.remarks, shaped.gpu_failure))
+                Ok((shaped.saved, shaped.remarks.warnings(shaped.gpu_failure.as_deref())))
             });
         }
         let reports = arrays::all(projector.project_batch_and_report(&environments, degree)?)?;
-        let results = reports.into_iter().zip(&environments).map(|(report, environment)| {
-            (Saved::new(report.sh, environment.chart()), report.remarks, report.gpu_failure)
+        let outcomes = reports.into_iter().zip(&environments).map(|(report, environment)| {
+            let warnings = report.remarks.warnings(report.gpu_failure.as_deref());
+            (Saved::new(report.sh, environment.chart()), warnings)
         });
-        Ok(results.collect())
+        Ok(outcomes.collect())
     })?;
-    if let Some(chart) = chart {
-        warn_of_aliasing(py, chart, degree)?;
-    }
-    let mut items = Vec::with_capacity(results.len());
-    for (saved, remarks, gpu_failure) in results {
-        remark(py, remarks, gpu_failure.as_deref())?;
-        items.push(saved);
-    }
-    Ok((Lights::new(items, degree, shproj::Quantity::Radiance), batch_shape))
+    Ok((lights_of(py, outcomes, degree)?, batch_shape))
 }
 
-fn warn_of_aliasing(py: Python, chart: Chart, degree: usize) -> Result<()> {
-    let most = chart.resolved_degree();
-    if degree > most {
-        warn(
-            py,
-            format!("this {chart} suits degree {most}, so the bands up to {degree} are aliased"),
-        )?;
+fn lights_of(py: Python, outcomes: Vec<Outcome>, degree: usize) -> Result<Lights> {
+    let count = outcomes.len();
+    let mut items = Vec::with_capacity(count);
+    for (saved, warnings) in outcomes {
+        warn_about(py, items.len(), count, warnings)?;
+        items.push(saved);
     }
-    Ok(())
+    Ok(Lights::new(items, degree, Quantity::Radiance))
 }
 
 /// `masks` are one for all the images, or one for each.
@@ -71,27 +69,22 @@ pub fn fit(
     degree: usize,
     damping: f64,
 ) -> Result<(Lights, Vec<usize>)> {
-    let (images, masks) = (source.open(py)?, masks.open(py)?);
-    let charts = |opened: &Opened| opened.environments.first().map(Environment::chart);
-    let is_one_each = masks.batch_shape.is_empty() || masks.batch_shape == images.batch_shape;
-    if !is_one_each || charts(&images).is_some_and(|chart| Some(chart) != charts(&masks)) {
+    let Opened { environments: images, batch_shape, .. } = source.open(py)?;
+    Lights::check_room(images.len(), degree)?;
+    let fits = |masks: &Opened| masks.batch_shape.is_empty() || masks.batch_shape == batch_shape;
+    let Some(Opened { environments: masks, .. }) = masks.open(py).ok().filter(fits) else {
         return Err(Raised::value(
             "the mask must have the shape of one image or of all, without the channels",
         ));
-    }
-    let results = runtime::run(py, LONG, |cancel| {
-        let whole = |own: &Environment| own.clone().cancelled_by(cancel).thumbnail(usize::MAX);
-        arrays::map(images.environments.len(), cancel, |item| {
-            let image = whole(&images.environments[item])?;
-            let mask = whole(&masks.environments[item % masks.environments.len()])?;
-            let weights: Vec<_> = mask.texels().iter().map(|grey| grey[0]).collect();
-            Ok(Saved::new(
-                Sh::fit_masked_until(&image, &weights, degree, damping, cancel)?,
-                image.chart(),
-            ))
+    };
+    let outcomes = runtime::run(py, LONG, |cancel| {
+        arrays::map(images.len(), cancel, |item| {
+            let image = images[item].clone().cancelled_by(cancel);
+            let (sh, remarks) = image.fit(&masks[item % masks.len()], degree, damping)?;
+            Ok((Saved::new(sh, image.chart()), remarks.warnings(None)))
         })
     })?;
-    Ok((Lights::new(results, degree, shproj::Quantity::Radiance), images.batch_shape))
+    Ok((lights_of(py, outcomes, degree)?, batch_shape))
 }
 
 #[derive(FromPyObject)]
@@ -126,7 +119,7 @@ pub fn prefilter<'py>(
     let baked = runtime::run(py, LONG, |cancel| {
         Ok(projector.bake(&environment.cancelled_by(cancel), &bake)?)
     })?;
-    remark(py, baked.remarks, baked.gpu_failure.as_deref())?;
+    warn_about(py, 0, 1, baked.remarks.warnings(baked.gpu_failure.as_deref()))?;
     let array = |map: shproj::Raster| {
         let shape = arrays::shape_of(map.chart());
         arrays::shaped(py, map.into_texels().into_flattened(), &[&shape, &[3]])
@@ -152,7 +145,7 @@ pub fn bake<'py>(
     let maps = runtime::run(py, LONG, |cancel| {
         Ok(set.bake(&projector, &environment.cancelled_by(cancel))?)
     })?;
-    remark(py, maps.remarks, maps.gpu_failure.as_deref())?;
+    warn_about(py, 0, 1, maps.remarks.warnings(maps.gpu_failure.as_deref()))?;
     let mut files = vec![(".json", PyBytes::new(py, maps.saved.to_json().as_bytes()))];
     for file in maps.files {
         if let Some(loss) = file.loss() {

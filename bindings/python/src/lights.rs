@@ -7,7 +7,7 @@ use numpy::{
 };
 use pyo3::prelude::*;
 use shproj::glam::Vec3;
-use shproj::{Chart, Convention, Kind, Quantity, Saved, Sh, Shaping, Target};
+use shproj::{Chart, Convention, Error, Kind, MAX_DEGREE, Quantity, Saved, Sh, Shaping, Target};
 
 use crate::arrays::{self, Flat, Shaped};
 use crate::errors::{Raised, Result};
@@ -27,6 +27,14 @@ pub struct Lights {
 impl Lights {
     pub fn new(items: Vec<Saved>, degree: usize, quantity: Quantity) -> Self {
         Self { items, degree, quantity }
+    }
+
+    /// Refuses a degree that is too high, and so many items as would not fit in memory.
+    pub fn check_room(items: usize, degree: usize) -> Result<()> {
+        if degree > MAX_DEGREE {
+            return Err(Error::Degree(degree).into());
+        }
+        arrays::check_room::<f64>(&[items, (degree + 1).pow(2), 3]).map(drop)
     }
 
     fn one(saved: Saved) -> Self {
@@ -84,16 +92,28 @@ impl Lights {
     }
 
     #[staticmethod]
-    fn load(path: PathBuf, npy_quantity: &str) -> Result<Self> {
-        Ok(Self::one(match Target::from_path(&path) {
+    fn load(path: PathBuf, npy_quantity: &str, source: Option<&str>) -> Result<Self> {
+        let mut saved = match Target::from_path(&path) {
             Some(Target::Npy) => Saved::open_npy(path, npy_quantity.parse()?)?,
             _ => Saved::open(path)?,
-        }))
+        };
+        saved.source = saved.source.or(source.map(str::parse::<Kind>).transpose()?.map(Into::into));
+        Ok(Self::one(saved))
     }
 
     #[staticmethod]
     fn from_json(text: &str) -> Result<Self> {
         Ok(Self::one(Saved::from_json(text)?))
+    }
+
+    /// One after another. There is at least one part.
+    #[staticmethod]
+    fn joined(parts: Vec<PyRef<Self>>) -> Result<Self> {
+        let (degree, quantity) = (parts[0].degree, parts[0].quantity);
+        if parts.iter().any(|part| (part.degree, part.quantity) != (degree, quantity)) {
+            return Err(Raised::value("a batch has one degree and one quantity"));
+        }
+        Ok(Self::new(parts.iter().flat_map(|part| part.items.clone()).collect(), degree, quantity))
     }
 
     /// What unpickling calls.
@@ -112,9 +132,10 @@ impl Lights {
         self.quantity.into()
     }
 
-    fn take(&self, items: PyReadonlyArray1<isize>) -> Self {
+    fn take(&self, items: PyReadonlyArray1<isize>) -> Result<Self> {
+        Self::check_room(items.len(), self.degree)?;
         let items = items.as_array().into_iter().map(|&item| self.items[item as usize].clone());
-        Self::new(items.collect(), self.degree, self.quantity)
+        Ok(Self::new(items.collect(), self.degree, self.quantity))
     }
 
     fn coefficients<'py>(&self, py: Python<'py>) -> Flat<'py, f64> {

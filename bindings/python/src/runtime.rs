@@ -26,7 +26,8 @@ struct Runtime {
     process: u32,
     /// Zero stands for all cores.
     threads: usize,
-    pool: Option<Arc<ThreadPool>>,
+    /// The first has those threads. Calls that come while it is busy get one thread each.
+    pools: Vec<Arc<ThreadPool>>,
     auto: Option<Arc<Projector>>,
     gpu: Option<Arc<Projector>>,
     /// Drivers do not survive a fork.
@@ -49,23 +50,29 @@ impl Runtime {
         runtime
     }
 
-    fn pool(&mut self) -> PyResult<Arc<ThreadPool>> {
-        if let Some(pool) = &self.pool {
+    /// One that no other call is using. Sharing would make a short call, and its Ctrl-C, wait for a
+    /// long one.
+    fn idle_pool(&mut self) -> PyResult<Arc<ThreadPool>> {
+        if let Some(pool) = self.pools.iter().find(|pool| Arc::strong_count(pool) == 1) {
             return Ok(pool.clone());
         }
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build().map_err(|error| {
-            PyRuntimeError::new_err(format!(
-                "cannot start threads: {error}; see shproj.set_threads"
-            ))
-        })?;
-        Ok(self.pool.insert(Arc::new(pool)).clone())
+        let threads = if self.pools.is_empty() { self.threads } else { 1 };
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new).map_err(
+            |error| {
+                PyRuntimeError::new_err(format!(
+                    "cannot start threads: {error}; see shproj.set_threads"
+                ))
+            },
+        )?;
+        self.pools.push(pool.clone());
+        Ok(pool)
     }
 }
 
 #[pyfunction]
 pub fn set_threads(py: Python, threads: usize) {
     let mut runtime = Runtime::get(py);
-    (runtime.threads, runtime.pool) = (threads, None);
+    (runtime.threads, runtime.pools) = (threads, Vec::new());
 }
 
 /// A GPU stays open between calls.
@@ -98,7 +105,7 @@ pub fn run<T: Send>(
     if steps < BRIEF && is_own_pool() {
         return py.detach(|| work(&cancel));
     }
-    let pool = Runtime::get(py).pool()?;
+    let pool = Runtime::get(py).idle_pool()?;
     let outcome = py.detach(|| {
         pool.in_place_scope(|scope| {
             let ((sender, receiver), cancel) = (channel(), &cancel);

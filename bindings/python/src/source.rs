@@ -49,12 +49,15 @@ impl Source {
         packing: Option<&str>,
         non_finite: &str,
     ) -> Result<Self> {
-        if packing.is_some() && matches!(data, Data::Array(_)) {
-            return Err(Raised::value("packing= is for files; unpack an array to floats first"));
+        if (packing.is_some() || srgb) && matches!(data, Data::Array(_)) {
+            return Err(Raised::value(
+                "packing= and srgb= are for files; an array's integers are sRGB, and its floats linear",
+            ));
         }
-        // `reconstruct` knows six faces by this name.
-        let layout =
-            layout.map(|name| if name == "cube" { "faces" } else { name }.parse()).transpose()?;
+        if linear && srgb {
+            return Err(Raised::value("give linear= or srgb=, not both"));
+        }
+        let layout = layout.map(str::parse).transpose()?;
         let non_finite = non_finite.parse()?;
         let for_files = OpenOptions::new()
             .layout(layout)

@@ -105,6 +105,15 @@ def test_shaping_and_the_sun_are_the_commands(tmp_path):
     assert sh.export_sun("three") == (tmp_path / "p.sun.json").read_text()
 
 
+def test_a_list_stacks_with_all_that_each_holds():
+    sh = shproj.project(SUNRISE, split_sun=True).to("diffuse")
+    batch = shproj.Sh([[sh, sh.rotated(Rotation.identity())]] * 3)
+    assert (batch.batch_shape, batch[2, 0].export()) == ((3, 2), sh.export())
+    assert shproj.Sh(sh).quantity == "diffuse"
+    with pytest.raises(ValueError, match="one degree and one quantity"):
+        shproj.Sh([sh, SH])
+
+
 def test_a_batch_has_a_sun_for_each_item():
     images = np.ones((2, 64, 128, 3), np.float32)
     images[1, 20, 30] = 1e5

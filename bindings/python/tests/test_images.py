@@ -1,5 +1,6 @@
 """Arrays, tensors and files, to coefficients and maps."""
 
+import io
 import json
 import tracemalloc
 
@@ -63,11 +64,11 @@ VIEWS = {
 
 
 @pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.uint8, np.uint16])
 @pytest.mark.parametrize("shape", [(2, 16, 32, 4), (600, 1200, 4), (2, 6, 70, 70, 4)])
 def test_any_strides(shape, dtype, view):
-    image = VIEWS[view](noise(*shape, dtype=dtype))
-    assert_close(shproj.project(image), shproj.project(np.ascontiguousarray(image, np.float32)), 1e-6)
+    image = VIEWS[view]((255 * noise(*shape)).astype(dtype))
+    assert_close(shproj.project(image), shproj.project(np.ascontiguousarray(image)), 1e-6)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.float32, torch.float64])
@@ -116,7 +117,8 @@ def test_a_saved_array_is_the_array(tmp_path, shape, order, dtype):
     if shape[-1] == 4:
         image[..., 3] = 1
     np.save(tmp_path / "image.npy", image)
-    assert_close(shproj.project(tmp_path / "image.npy"), shproj.project(image), 1e-6)
+    for file in tmp_path / "image.npy", (tmp_path / "image.npy").read_bytes():
+        assert_close(shproj.project(file), shproj.project(image), 1e-6)
 
 
 def test_the_command_reads_what_numpy_saves(tmp_path):
@@ -133,9 +135,21 @@ def test_a_fit_recovers_what_the_mask_hides():
     images, mask = truth.reconstruct(8, "cube"), noise(6, 8, 8) > 0.5
     images[:, ~mask] = np.nan
     for masks in mask, np.stack([mask, 3 * mask]):
-        assert_close(shproj.fit(images, masks, 3, non_finite="zero"), truth)
-    with pytest.raises(ValueError, match="the mask must have"):
-        shproj.fit(images, mask[:, :4, :4], 3)
+        with pytest.warns(UserWarning, match=r"item [01]: changed"):
+            assert_close(shproj.fit(images, masks, 3, non_finite="zero"), truth)
+    for wrong in mask[:, :4, :4], mask[0], 4:
+        with pytest.raises(ValueError, match="the mask must have"):
+            shproj.fit(images, wrong, 3)
+
+
+def test_a_mask_follows_faces_that_prove_to_be_in_another_order():
+    truth = shproj.Sh(noise(16, 3))
+    strip, mask = truth.reconstruct(32, "cube")[[0, 1, 2, 3, 5, 4]].reshape(192, 32, 3), np.ones((192, 32))
+    strip[140:150, 8:14], mask[140:150, 8:14] = 1000, 0
+    file = io.BytesIO()
+    np.save(file, strip)
+    with pytest.warns(UserWarning, match="the faces join only"):
+        assert_close(shproj.fit(file.getvalue(), mask, 3), truth)
 
 
 def test_the_roughest_level_is_the_diffuse_light():
@@ -146,8 +160,8 @@ def test_the_roughest_level_is_the_diffuse_light():
 
 
 def with_nan():
-    images = noise(3, 8, 16, 3)
-    images[2, 5, 7] = np.nan
+    images = noise(3, 6, 8, 8, 3)
+    images[2, 4, 5, 7] = np.nan
     return images
 
 
@@ -158,11 +172,13 @@ def with_nan():
         (noise(3, 8, 16), {}, ValueError, "channels last"),
         (noise(0, 0, 3), {}, ValueError, "0x0"),
         (np.float32(1), {}, ValueError, "no image"),
-        (with_nan(), {}, ValueError, "item 2: .*x = 7, y = 5.*non_finite="),
+        (with_nan(), {}, ValueError, r"item 2: .*x = 7, y = 5 in face \+Z.*non_finite="),
         (np.ones((8, 16, 3), int), {}, TypeError, "not int64"),
         (np.ma.masked_less(noise(8, 16, 3), 0.5), {}, TypeError, "shproj.fit"),
         (np.broadcast_to(np.float32(1), (1 << 40, 1, 2, 3)), {}, ValueError, "at most"),
         (noise(8, 16, 3), {"degree": 129}, ValueError, "128"),
+        (noise(0, 8, 16, 3), {"degree": 999, "split_sun": True}, ValueError, "128"),
+        (noise(8, 16, 3), {"srgb": True}, ValueError, "for files"),
         (noise(8, 16, 3), {"degree": -1}, ValueError, "degree"),
         (noise(8, 16, 3), {"backend": "cuda"}, ValueError, "reference"),
         (noise(8, 16, 3), {"packing": "rgbd"}, ValueError, "for files"),

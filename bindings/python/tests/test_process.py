@@ -19,6 +19,18 @@ def test_the_manuals_example_runs(number, tmp_path):
     script(EXAMPLES[number], cwd=tmp_path)
 
 
+def test_a_call_does_not_wait_for_another_threads():
+    printed = script("""
+import os, threading, time, numpy as np, shproj
+
+threading.Thread(target=shproj.project, args=[np.broadcast_to(np.float32(1), (1000, 32768, 65536, 3))]).start()
+time.sleep(0.5)
+print(shproj.project(np.ones((512, 1024))).shape, flush=True)
+os._exit(0)
+""")
+    assert printed == "(9, 3)\n"
+
+
 def test_every_public_name_has_a_docstring():
     members = [getattr(shproj, name) for name in shproj.__all__] + [
         member for name, member in vars(shproj.Sh).items() if not name.startswith("_")

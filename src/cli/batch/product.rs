@@ -101,6 +101,7 @@ impl Product {
                 })?;
                 let maps = places.set().bake(projector, &environment).map_err(about_input)?;
                 console.remark(&environment, maps.remarks, maps.gpu_failure.as_deref());
+                console.note_no_sun(&environment, &maps.saved);
                 let write = |scratch: &Path| places.write(&maps, Some(scratch), console);
                 item.write(ledger, console, write).map_err(leaving)
             }

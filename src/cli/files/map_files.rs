@@ -54,6 +54,10 @@ impl MapPlaces {
         Ok(Self { stem: stem.into(), set, coefficients })
     }
 
+    pub fn stem(&self) -> &Path {
+        &self.stem
+    }
+
     /// What to bake: that which was asked for, and an earlier skybox, which would be stale.
     pub fn set(&self) -> &MapSet {
         &self.set

@@ -139,7 +139,6 @@ impl<'a> Array<'a> {
             let row_stride = self.strides[dimensions.batch.len() + 1];
             if row_stride.checked_mul(size[1] as isize) == Some(face_stride) {
                 let strip = self.image(first, [size[0], size[1].saturating_mul(6)], &dimensions);
-                let strip = Source { path: Some("the column of six faces".into()), ..strip };
                 return Environment::from_source(strip, Some(Layout::VerticalStrip));
             }
             Environment::from_faces(std::array::from_fn(|face| {

@@ -100,12 +100,12 @@ impl<'a> Surfaces<'a> {
     }
 
     pub fn into_elements(self) -> Result<Elements<'a>, Fault> {
-        if !(1..=MAX_ELEMENTS).contains(&self.elements)
-            || self.is_cube && self.size[0] != self.size[1]
-        {
-            return Err(Fault::damaged(
-                "its faces are not square, or it has no layers or more than 65536",
-            ));
+        if !(1..=MAX_ELEMENTS).contains(&self.elements) {
+            let what = format!("an array of {} images", self.elements);
+            return Err(Fault::unsupported(what, "save from 1 to 65536 in each file"));
+        }
+        if self.is_cube && self.size[0] != self.size[1] {
+            return Err(Fault::damaged("its faces are not square"));
         }
         if self.bottom_up && self.stored.block_height() > 1 {
             return Err(Fault::unsupported(

@@ -10,6 +10,7 @@ use crate::bake::plan::{Bake, Baked, Level, MAX_SIZE};
 use crate::environment::Environment;
 use crate::environment::remarks::Remarks;
 use crate::error::invalid::Invalid;
+use crate::error::room::check_room;
 use crate::error::{Error, Result};
 use crate::lighting::saved::Saved;
 use crate::lighting::shaping::Shaping;
@@ -113,6 +114,7 @@ impl MapSet {
     /// Bakes the maps, and encodes them.
     pub fn bake(&self, projector: &Projector, environment: &Environment) -> Result<MapFiles> {
         let Contents { bake, files: containers } = self.contents(environment.chart())?;
+        check_room(self.memory_needed(environment)?)?;
         let Baked { mut maps, saved, backend, gpu_failure, remarks } =
             projector.bake(environment, &bake)?;
         let in_axes = |axes| Shaping { axes, ..Shaping::default() }.apply(saved.clone());

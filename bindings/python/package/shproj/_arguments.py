@@ -1,5 +1,6 @@
 """Arguments in the form that the native half takes."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,12 @@ def ending_in(values: ArrayLike, tail: tuple[int, ...], name: str, dtype: DTypeL
     return array
 
 
+def matrices_of(rotation: ArrayLike) -> NDArray[np.float64]:
+    """From an array, or from SciPy's `Rotation`."""
+    return ending_in(rotation.as_matrix() if hasattr(rotation, "as_matrix") else rotation, (3, 3), "rotation")
+
+
 def not_negative(number: int, name: str) -> int:
-    if number < 0:
+    if operator.index(number) < 0:
         raise ValueError(f"{name} must be 0 or more, not {number}")
     return number

@@ -4,13 +4,13 @@ import numpy as np
 from _shproj import native
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import ending_in, not_negative
+from ._arguments import ending_in, matrices_of, not_negative
 
 
 def basis(directions: ArrayLike, degree: int) -> NDArray[np.float64]:
     """Every basis function towards `directions` (..., 3), as (..., (degree+1)²).
 
-    `basis(d, degree) @ np.asarray(sh)` is `sh.at(d)`. A direction may have any length but zero.
+    `basis(d, degree) @ np.asarray(sh)` is `sh.at(d)`. A direction may have any length, but zero gives NaN.
     """
     given = ending_in(directions, (3,), "directions")
     values = native.basis(given, not_negative(degree, "degree"))
@@ -22,7 +22,7 @@ def rotation_matrix(rotation: ArrayLike, degree: int) -> NDArray[np.float64]:
 
     `rotation_matrix(r, degree) @ np.asarray(sh)` is `np.asarray(sh.rotated(r))`.
     """
-    given = ending_in(rotation, (3, 3), "rotation")
+    given = matrices_of(rotation)
     values = native.rotation_matrices(given, not_negative(degree, "degree"))
     return values.reshape(given.shape[:-2] + values.shape[1:])
 

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from _shproj import native
+from numpy.ma import MaskedArray, is_masked
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import not_negative
@@ -16,20 +17,22 @@ Backend: TypeAlias = Literal["auto", "cpu", "gpu", "reference"]
 
 
 class Reading(TypedDict, total=False):
-    """The keywords that say how to take an image. Each means what the command's option of that name does."""
+    """The keywords that say how to take an image. Each means what the command's option of that name does.
+
+    - `layout`: such as 'panorama', 'faces', 'hcross' or 'octahedral'. By default the shape decides.
+    - `linear`: take integers as linear from 0 to 1, and not as sRGB.
+    - `non_finite`: what happens to NaN and infinite texels.
+    - `srgb`: take a file's integers as sRGB, whatever it declares.
+    - `keep_primaries`: do not convert a file's colours to Rec. 709.
+    - `packing`: how a file's integer RGBA holds HDR: 'none', 'rgbm:R', 'rgbm-sqrt:R', 'rgbd' or 'rgb32f'.
+    """
 
     layout: str | None
-    """Such as 'panorama', 'faces', 'hcross' or 'octahedral'. By default the shape decides."""
     linear: bool
-    """Take integers as linear from 0 to 1, and not as sRGB."""
     non_finite: Literal["error", "zero", "clamp"]
-    """What happens to NaN and infinite texels."""
     srgb: bool
-    """Take a file's integers as sRGB, whatever it declares."""
     keep_primaries: bool
-    """Do not convert a file's colours to Rec. 709."""
     packing: str | None
-    """How a file's integer RGBA holds HDR: 'none', 'rgbm:R', 'rgbm-sqrt:R', 'rgbd' or 'rgb32f'."""
 
 
 def _source(image: Image, reading: Reading) -> native.Source:
@@ -37,17 +40,26 @@ def _source(image: Image, reading: Reading) -> native.Source:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if isinstance(image, bytes | bytearray):
         return native.Source(image, **reading)
+    if isinstance(image, str | os.PathLike) and os.fspath(image).endswith(".npy"):
+        # So that its batch keeps its shape.
+        image = np.load(image, mmap_mode="r")
     listed = image if isinstance(image, list | tuple) else [image]
     if paths := [os.fspath(path) for path in listed if isinstance(path, str | os.PathLike)]:
         if len(paths) < len(listed):
             raise TypeError("give only paths, or only arrays")
         return native.Source(paths, **reading)
-    if isinstance(image, np.ma.MaskedArray) and np.ma.is_masked(image):
+    if isinstance(image, MaskedArray) and is_masked(image):
         raise TypeError("an array's own mask is not read; give its data and a mask to shproj.fit")
     array = np.asarray(image)
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
     return native.Source(array, **reading)
+
+
+def _moving(split_sun: bool, rotate: str | None, axes: str | None) -> dict[str, object]:
+    if not isinstance(rotate, str | None) or not isinstance(axes, str | None):
+        raise TypeError("rotate and axes are text here, such as '1,2,3:50' and '-x,z,y'")
+    return {"split_sun": bool(split_sun), "rotate": rotate, "axes": axes}
 
 
 def project(
@@ -69,7 +81,8 @@ def fit(image: Image, mask: ArrayLike, degree: int = 2, *, damping: float = 0.0,
     """The radiance that comes closest to the texels where `mask` is not 0, up to degree 32.
 
     Unlike a projection, it does not take the rest for black. `mask` holds weights or booleans, and has the shape of one
-    image or of the batch, without the channels. `damping` keeps the result smooth across wide gaps: start with 1e-5.
+    image or of the batch, without the channels. `damping` keeps the result smooth across wide gaps: start with 1e-3.
+    Suns and lamps ring in the gaps, so fit only the dimmer light, and project the rest.
     """
     weights = np.asarray(mask, np.float32)[..., None]
     masks = _source(weights, {"layout": reading.get("layout")})
@@ -89,11 +102,11 @@ def prefilter(
 ) -> list[NDArray[np.float32]]:
     """A cube (6, size, size, 3) for each (size, roughness) of `levels`, blurred by that GGX lobe.
 
-    A roughness of 0 gives the image itself, and 1 gives irradiance / π. `rotate` and `axes` are as in `Sh.rotated` and
-    `Sh.in_axes`.
+    A roughness of 0 gives the image itself, and 1 gives irradiance / π. `rotate` and `axes` are text, as
+    `Sh.rotated` and `Sh.in_axes` take it.
     """
     checked = [(not_negative(size, "a size"), roughness) for size, roughness in levels]
-    moving: dict[str, object] = {"split_sun": split_sun, "rotate": rotate, "axes": axes}
+    moving = _moving(split_sun, rotate, axes)
     return native.prefilter(_source(image, reading), checked, moving, backend)
 
 
@@ -115,7 +128,7 @@ def bake(
     It writes nothing. The file '.json' holds the coefficients and the sun.
     """
     sizes = [number and not_negative(number, "size, levels and skybox") for number in (size, levels, skybox)]
-    moving: dict[str, object] = {"split_sun": split_sun, "rotate": rotate, "axes": axes}
+    moving = _moving(split_sun, rotate, axes)
     return dict(native.bake(_source(image, reading), to, sizes, moving, backend))
 
 

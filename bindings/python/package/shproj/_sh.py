@@ -10,7 +10,7 @@ import numpy as np
 from _shproj import native
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ._arguments import ending_in, not_negative
+from ._arguments import ending_in, matrices_of, not_negative
 
 Path: TypeAlias = str | os.PathLike[str]
 Quantity: TypeAlias = Literal["radiance", "irradiance", "diffuse"]
@@ -37,13 +37,20 @@ class Sh:
     _lights: native.Lights
     _batch_shape: tuple[int, ...]
 
-    def __init__(self, coefficients: ArrayLike, quantity: Quantity = "radiance", source: str | None = None) -> None:
-        """From `coefficients` (..., (degree+1)², 3).
+    def __init__(
+        self, coefficients: "ArrayLike | Sequence[Sh]", quantity: Quantity | None = None, source: str | None = None
+    ) -> None:
+        """From `coefficients` (..., (degree+1)², 3), or a batch from a list of `Sh`, which keep all that they hold.
 
-        `source` is the kind of image that they came from, such as 'panorama' or 'cube'. It sets the axes of an engine's
-        export, which are otherwise kept.
+        `quantity` is 'radiance' by default. `source` is the kind of image that they came from, such as 'panorama' or
+        'cube'. It sets the axes of an engine's export, which are otherwise kept.
         """
-        self._lights, self._batch_shape = _unpack(np.asarray(coefficients), None, quantity, source)
+        if not _holds_sh(coefficients):
+            self._lights, self._batch_shape = _unpack(np.asarray(coefficients), None, quantity or "radiance", source)
+        elif quantity or source:
+            raise ValueError("an Sh has its own quantity and source; to change them, give its coefficients")
+        else:
+            self._lights, self._batch_shape = _stack(coefficients)
 
     @staticmethod
     def _of(lights: native.Lights, batch_shape: tuple[int, ...] = ()) -> "Sh":
@@ -57,7 +64,7 @@ class Sh:
     ) -> "Sh":
         """The way back from `to_convention`."""
         given = np.asarray(array)
-        if convention == "ducc0":
+        if convention.lower() == "ducc0":
             given = np.stack([given.real, given.imag], axis=-1)
         return Sh._of(*_unpack(given, convention, quantity, source))
 
@@ -103,7 +110,7 @@ class Sh:
     def at(self, directions: ArrayLike) -> NDArray[np.floating[Any]]:
         """The values towards `directions` (..., 3), without the sun, as (*batch_shape, ..., 3).
 
-        A direction may have any length but zero. float32 directions give float32, far faster at high degrees.
+        A direction may have any length, but zero gives NaN. float32 gives float32, far faster at high degrees.
         """
         given = np.asarray(directions)
         shape = (*self._batch_shape, *given.shape)
@@ -124,11 +131,11 @@ class Sh:
         """Moves the light from each direction d to `rotation @ d`.
 
         `rotation` is an axis and degrees, such as 'y:90' or '1,2,3:50', or orthogonal matrices (..., 3, 3), which are
-        broadcast against the batch and may be mirrors.
+        broadcast against the batch and may be mirrors. SciPy's `Rotation` works too.
         """
         if isinstance(rotation, str):
             return self._with(self._lights.shaped(turn=rotation))
-        matrices = ending_in(rotation, (3, 3), "rotation")
+        matrices = matrices_of(rotation)
         if matrices.shape[:-2] == self._batch_shape:
             return self._with(self._lights.transformed(matrices))
         shape = np.broadcast_shapes(self._batch_shape, matrices.shape[:-2])
@@ -165,7 +172,7 @@ class Sh:
         """
         shape = (*self._batch_shape, *native.convention_shape(convention, self.degree))
         numbers = self._lights.pack(convention).reshape(shape)
-        return numbers.view(np.complex128)[..., 0] if convention == "ducc0" else numbers
+        return numbers.view(np.complex128)[..., 0] if convention.lower() == "ducc0" else numbers
 
     def export(self, to: str = "json") -> str:
         """The text that the command's `--to` gives, such as for 'three', 'unity' or 'wgsl'. See `export_sun`."""
@@ -201,7 +208,7 @@ class Sh:
 
     def _batch_places(self) -> NDArray[np.intp]:
         if not self._batch_shape:
-            raise TypeError("this is one function and no batch; its rows are in `coefficients`")
+            raise TypeError("this is one function and no batch; np.asarray(sh) gives the coefficients")
         return self._places
 
     def _take(self, places: NDArray[np.intp]) -> "Sh":
@@ -209,6 +216,21 @@ class Sh:
 
     def _with(self, lights: native.Lights) -> "Sh":
         return Sh._of(lights, self._batch_shape)
+
+
+def _holds_sh(given: object) -> bool:
+    return isinstance(given, Sh) or isinstance(given, list | tuple) and any(map(_holds_sh, given))
+
+
+def _stack(given: object) -> tuple[native.Lights, tuple[int, ...]]:
+    if isinstance(given, Sh):
+        return given._lights, given.batch_shape
+    if not isinstance(given, list | tuple) or not given:
+        raise TypeError("give only Sh, or only arrays")
+    parts, shapes = zip(*map(_stack, given), strict=True)
+    if len(set(shapes)) > 1:
+        raise ValueError(f"batches of the shapes {sorted(set(shapes))} do not stack")
+    return native.Lights.joined(parts), (len(parts), *shapes[0])
 
 
 def _unpack(
@@ -228,6 +250,9 @@ def _unpack(
     return native.Lights.unpack(rows, convention, quantity, source), batch_shape
 
 
-def load(path: Path, npy_quantity: Quantity = "radiance") -> Sh:
-    """Reads the command's JSON, or a .npy array with its sun file. An array does not record its quantity."""
-    return Sh._of(native.Lights.load(path, npy_quantity))
+def load(path: Path, npy_quantity: Quantity = "radiance", source: str | None = None) -> Sh:
+    """Reads the command's JSON, or one .npy array with its sun file. For a stack of them, use `Sh(np.load(path))`.
+
+    An array does not record its quantity. `source` is as for `Sh`, if the file has none.
+    """
+    return Sh._of(native.Lights.load(path, npy_quantity, source))
