@@ -75,7 +75,8 @@ pub(super) fn finer_chart(source: Chart, times: usize) -> Result<Chart> {
     match source.kind() {
         Kind::Panorama => Chart::panorama(source.width() * across, source.height() * down),
         _ if source.has_grid() => Chart::cube(source.width() * across),
-        _ => Chart::cube((2.0 / finest).ceil() as usize),
+        // With texels even slightly finer, each old one would be cut in four.
+        _ => Chart::cube((2.0 / finest) as usize),
     }
 }
 
