@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import methods
 import numpy as np
@@ -14,13 +15,18 @@ from scenes import Array
 
 COLUMNS = ("Degree", "Rust ms", "Python ms", "Error", "Peer", "Peer ms", "Peer's error", "Times faster")
 HIGH_DEGREES = (32, 64, 128)
-# As many as `speed` makes.
-RUNS = 30
+# Memory's speed drifts, so everyone takes turns. `speed` makes as many runs in a turn.
+TURNS, RUNS = 4, 30
 
 
-def let_openblas_rest() -> None:
-    """Its threads spin for a while after their last job."""
-    time.sleep(0.5)
+class Job(NamedTuple):
+    name: str
+    degree: int
+    answer: Array
+    given: Array
+    rust: tuple[object, ...]
+    """The subcommand of `speed`, and its sizes."""
+    python: Timed
 
 
 def milliseconds(seconds: float) -> str:
@@ -31,48 +37,33 @@ def projection(image: Array, degree: int) -> Timed:
     return lambda: np.asarray(shproj.project(image, degree))
 
 
-def fastest(peers: dict[str, list[Timed]]) -> tuple[float, str, Array]:
-    """The best time of any form, its peer's name, and its result."""
-    forms = [(best_of(7, form), name, form) for name, forms in peers.items() for form in forms]
-    seconds, name, form = min(forms, key=lambda timed: timed[0])
-    return seconds, name, form()
+def side_by_side(job: Job, peers: dict[str, list[Timed]], to_rows: Callable[[Array], Array] = np.asarray) -> None:
+    """Prints a row. Of the peers' forms, the fastest stands."""
+    forms = [(best_of(3, form), name, form) for name, forms in peers.items() for form in forms]
+    _, name, peer = min(forms, key=lambda timed: timed[0])
+    given, result = FOLDER / "given.raw", FOLDER / "result.raw"
+    job.given.tofile(given)
+    turns = []
+    for _ in range(TURNS):
+        theirs = best_of(7, peer)
+        time.sleep(0.5)  # OpenBLAS's threads spin for a while after their last job.
+        in_rust = float(output(SPEED, job.rust[0], given, result, *job.rust[1:]))
+        turns.append((in_rust, best_of(RUNS, job.python), theirs))
+    in_rust, in_python, theirs = np.min(turns, axis=0)
+    checked(np.fromfile(result).reshape(-1, 3), job.answer, job.degree)
+    our_error = checked(job.python().reshape(-1, 3), job.answer, job.degree)
+    their_cells = (name, milliseconds(theirs), f"{error(to_rows(peer()), job.answer):.0e}")
+    ratios = f"{theirs / in_rust:.1f}, {theirs / in_python:.1f}"
+    row(job.name, job.degree, milliseconds(in_rust), milliseconds(in_python), our_error, *their_cells, ratios)
 
 
-def in_rust(job: str, given: Array, *sizes: int) -> tuple[list[float], Array]:
-    """The times that `speed` prints for a job, and its rows of RGB."""
-    given.tofile(FOLDER / "given.raw")
-    let_openblas_rest()
-    printed = output(SPEED, job, FOLDER / "given.raw", FOLDER / "result.raw", *sizes)
-    return [float(word) for word in printed.split()], np.fromfile(FOLDER / "result.raw").reshape(-1, 3)
-
-
-def side_by_side(
-    job: str, degree: int, answer: Array, rust: tuple[float, Array], python: Timed, peer: tuple[float, str, Array]
-) -> None:
-    (rust_seconds, rust_result), (seconds, name, result) = rust, peer
-    let_openblas_rest()
-    our_seconds = best_of(RUNS, python)
-    checked(rust_result, answer, degree)
-    our_cells = (
-        milliseconds(rust_seconds),
-        milliseconds(our_seconds),
-        checked(python().reshape(-1, 3), answer, degree),
-    )
-    their_cells = (name, milliseconds(seconds), f"{error(result, answer):.0e}")
-    row(job, degree, *our_cells, *their_cells, f"{seconds / our_seconds:.1f}")
-
-
-def cubes(job: str, faces: Array, degree: int) -> float:
-    """Prints a row, and gives our time over that of only reading the texels."""
+def cubes(name: str, faces: Array, degree: int) -> None:
     size = faces.shape[1]
     peers = {"numpy": methods.numpy_cube(faces, degree)} if methods.basis_fits(size, degree) else {}
     if len(faces) == 6:
         peers["ducc0"] = [methods.ducc0_cube(faces, degree)]
-    peer = fastest(peers)
-    (seconds, reading), result = in_rust("project", faces, size, size, degree)
-    python = projection(faces.reshape(-1, 6, size, size, 3), degree)
-    side_by_side(job, degree, methods.cube_answer(faces, degree), (seconds, result), python, peer)
-    return seconds / reading
+    rust, python = ("project", size, size, degree), projection(faces.reshape(-1, 6, size, size, 3), degree)
+    side_by_side(Job(name, degree, methods.cube_answer(faces, degree), faces, rust, python), peers)
 
 
 def panorama(height: int, degree: int) -> None:
@@ -82,46 +73,17 @@ def panorama(height: int, degree: int) -> None:
         "ducc0": methods.ducc0_panorama(image, degree),
         "pyshtools": methods.pyshtools_panorama(image, degree),
     }
-    their_seconds, name, about_y = fastest(peers)
-    (seconds, _), result = in_rust("project", image, 2 * height, height, degree)
-    job, answer = f"panorama of {2 * height}x{height}", methods.panorama_answer(image, degree)
-    side_by_side(
-        job,
-        degree,
-        answer,
-        (seconds, result),
-        projection(image, degree),
-        (their_seconds, name, methods.to_native(about_y, degree)),
-    )
-    if name == "numpy" and degree == max(HIGH_DEGREES):
-        del peers[name]
-        their_seconds, name, about_y = fastest(peers)
-        side_by_side(
-            job,
-            degree,
-            answer,
-            (seconds, result),
-            projection(image, degree),
-            (their_seconds, name, methods.to_native(about_y, degree)),
-        )
+    name, rust = f"panorama of {2 * height}x{height}", ("project", 2 * height, height, degree)
+    job = Job(name, degree, methods.panorama_answer(image, degree), image, rust, projection(image, degree))
+    side_by_side(job, peers, partial(methods.to_native, degree=degree))
 
 
-def small_panoramas(job: str, count: int) -> float:
-    """Prints a row for so many panoramas of 128x64, and gives our time over that of only reading them."""
+def small_panoramas(name: str, count: int) -> None:
     images = scenes.photo(128, 64) * np.linspace(1, 2, count, dtype=np.float32)[:, None, None, None]
     weights = methods.panorama_basis(128, 64, 2)
-    peer = fastest({"numpy": methods.numpy_product(weights.astype(np.float32), images.reshape(count, -1, 3))})
-    (seconds, reading), result = in_rust("project", images, 128, 64, 2)
     answer = np.concatenate([weights @ image.reshape(-1, 3) for image in images])
-    side_by_side(job, 2, answer, (seconds, result), projection(images, 2), peer)
-    return seconds / reading
-
-
-def small() -> None:
-    table("In memory, f32", *COLUMNS)
-    small_panoramas("panorama of 128x64", 1)
-    over_reading = small_panoramas("10,000 of those", 10_000)
-    print(f"\nThe 10,000 take {over_reading:.2f} times as long as only reading them.")
+    peers = {"numpy": methods.numpy_product(weights.astype(np.float32), images.reshape(count, -1, 3))}
+    side_by_side(Job(name, 2, answer, images, ("project", 128, 64, 2), projection(images, 2)), peers)
 
 
 def forms() -> None:
@@ -153,8 +115,9 @@ def memory() -> None:
     for degree in (2, 8, 16, 64, 128):
         panorama(2048, degree)
     panorama(512, 128)
-    over_reading = cubes("1000 cubes of 32²", scenes.faces(32, 6000), 2)
-    print(f"\nThe 1000 cubes take {over_reading:.2f} times as long as only reading them.")
+    cubes("1000 cubes of 32²", scenes.faces(32, 6000), 2)
+    small_panoramas("panorama of 128x64", 1)
+    small_panoramas("10,000 of those", 10_000)
 
 
 def reconstruction() -> None:
@@ -163,7 +126,6 @@ def reconstruction() -> None:
         for degree in HIGH_DEGREES:
             rows = methods.cube_answer(scenes.faces(64), degree)
             answer = methods.ducc0_reconstruction(rows, size, np.float64)().T
-            their_seconds, name, planar = fastest({"ducc0": [methods.ducc0_reconstruction(rows, size, np.float32)]})
-            (seconds,), result = in_rust("reconstruct", rows, size)
             python = partial(shproj.Sh(rows).reconstruct, size, "cube")
-            side_by_side(f"cube of {size}²", degree, answer, (seconds, result), python, (their_seconds, name, planar.T))
+            job = Job(f"cube of {size}²", degree, answer, rows, ("reconstruct", size), python)
+            side_by_side(job, {"ducc0": [methods.ducc0_reconstruction(rows, size, np.float32)]}, np.transpose)

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import methods
-from arrays import forms, memory, reconstruction, small
+from arrays import forms, memory, reconstruction
 from baking import baking, sources
 from harness import SPEED, output
 from processes import batch, commands, files, formats, large_hdr, layouts, openexr, scaling, views
@@ -21,7 +21,7 @@ def main() -> None:
     peers = [f"{name} {version(name)}" for name in ("numpy", "ducc0", "pyshtools", "OpenEXR")]
     print(*processor, f"{methods.THREADS} threads", *peers, sep=", ")
     print(f"The 8k .hdr takes {large_hdr().stat().st_size / 8192 / 4096:.2f} bytes a texel.")
-    against_peers = (memory, small, reconstruction, files, openexr, batch, baking)
+    against_peers = (memory, reconstruction, files, openexr, batch, baking)
     for section in (*against_peers, sources, forms, scaling, formats, layouts, commands, views, survey):
         if section.__name__ in sys.argv[4:] or not sys.argv[4:]:
             section()

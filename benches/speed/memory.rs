@@ -3,12 +3,12 @@
 
 use shproj::{Backend, Channels, Chart, Environment, Image, Projector, Quantity, Sh};
 
-use crate::rig::{best_of, read_through, seconds};
+use crate::rig::{best_of, seconds};
 
 const RUNS: usize = 30;
 
 /// `speed project IN OUT WIDTH HEIGHT DEGREE`, on the CPU. The input holds f32 RGB images:
-/// panoramas or, if they are square, the faces of cubes. It also prints the time to only read them.
+/// panoramas or, if they are square, the faces of cubes.
 pub fn project(input: &str, output: &str, sizes: [&str; 3]) {
     let texels: Vec<f32> = bytemuck::pod_collect_to_vec(&std::fs::read(input).unwrap());
     let [width, height, degree] = sizes.map(|size| size.parse().unwrap());
@@ -23,8 +23,7 @@ pub fn project(input: &str, output: &str, sizes: [&str; 3]) {
     };
     let projector = Projector::new(Backend::Cpu).unwrap();
     let work = || projector.project_batch(&environments, degree).unwrap();
-    let reading = best_of(RUNS, || seconds(|| read_through(&texels)));
-    println!("{} {reading}", best_of(RUNS, || seconds(work)));
+    println!("{}", best_of(RUNS, || seconds(work)));
     write(output, work().into_iter().flat_map(|sh| sh.unwrap().coefficients().to_vec()));
 }
 

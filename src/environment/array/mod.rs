@@ -137,7 +137,7 @@ impl<'a> Array<'a> {
             let face_stride = self.strides[dimensions.batch.len()];
             // As one strip, a small cube is set up with a third of the allocations.
             let row_stride = self.strides[dimensions.batch.len() + 1];
-            if row_stride.checked_mul(size[1] as isize) == Some(face_stride) {
+            if size[1] <= 64 && row_stride.checked_mul(size[1] as isize) == Some(face_stride) {
                 let strip = self.image(first, [size[0], size[1].saturating_mul(6)], &dimensions);
                 return Environment::from_source(strip, Some(Layout::VerticalStrip));
             }

@@ -70,7 +70,9 @@ impl Transform {
             return last;
         }
         let transform = Arc::new(Self::new(chart, degree));
-        if chart.texels() <= STRIPE.texels as u64 && degree <= 16 {
+        if chart.texels() <= STRIPE.texels as u64
+            && (degree <= 16 || chart.kind() == Kind::Panorama)
+        {
             LAST.set(Some(transform.clone()));
         }
         transform

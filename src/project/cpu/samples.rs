@@ -1,11 +1,17 @@
 //! A grid's samples in memory.
 
+use std::convert::Infallible;
+
 use fearless_simd::prelude::*;
 
 use crate::environment::stripes::Region;
+use crate::exec::parallel::in_order;
 use crate::exec::simd::{LANES, load};
 use crate::project::grid::Grid;
 use crate::sphere::fold::{Mirror, OCTANTS, Octet, sum_with_signs};
+
+/// The texels that one thread decodes at a time.
+const TASK: usize = 1 << 18;
 
 /// Rows of samples, face after face. A row is all its red, then its green, then its blue.
 pub(super) struct Samples {
@@ -69,8 +75,18 @@ impl Samples {
     /// Takes a whole face's texels as its samples.
     pub fn set(&mut self, region: &Region) {
         self.zero_the_rest();
-        let start = self.start(region.face, 0);
-        region.image.decode(&mut self.values[start..], self.width);
+        let (start, image) = (self.start(region.face, 0), &region.image);
+        let rows = TASK.div_ceil(self.width);
+        let tasks = (0..image.height)
+            .step_by(rows)
+            .zip(self.values[start..].chunks_mut(3 * rows * self.width));
+        let decode = |(y, planes): (usize, &mut [f32])| {
+            image
+                .crop([0, y], [image.width, rows.min(image.height - y)])
+                .decode(planes, self.width);
+            Ok::<_, Infallible>(())
+        };
+        let Ok(()) = in_order(tasks, usize::MAX, decode, Ok);
     }
 
     /// Prepares to fold folded row `j` of a patch.
