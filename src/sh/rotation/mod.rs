@@ -81,7 +81,8 @@ impl Rotation {
     ///
     /// ```
     /// let mirror = shproj::Rotation::from_matrix(-shproj::glam::DMat3::IDENTITY, 1)?;
-    /// assert!(mirror.entries().any(|entry| entry == (2, 2, -1.0)));
+    /// let (_, _, along_z) = mirror.entries().find(|&(row, column, _)| (row, column) == (2, 2)).unwrap();
+    /// assert!((along_z + 1.0).abs() < 1e-12);
     /// # Ok::<(), shproj::Error>(())
     /// ```
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
