@@ -1,4 +1,4 @@
-//! Our PIZ and ZIP decoders, against the `exr` crate's on blocks that it wrote.
+//! Our PIZ, ZIP and DWA decoders, against the `exr` crate's on blocks that it wrote.
 
 use std::io::Cursor;
 
@@ -33,6 +33,8 @@ const CONTENTS: [Content; 6] = {
     [Flat, Smooth, Noise, Patchy, Skewed, Even]
 };
 
+const DWAA: Compression = Compression::DWAA(None);
+
 impl Content {
     fn value(self, [x, y]: [usize; 2], random: &mut Random) -> f32 {
         let unit = random.unit() as f32;
@@ -61,8 +63,10 @@ fn file(size: [usize; 2], encoding: Encoding, content: Content, seed: u64) -> Ve
         };
         AnyChannel::new(name, samples)
     };
-    let names = ["R", "G", "B", "A"].into_iter().take(3 + seed as usize % 2);
-    let channels = AnyChannels::sort(names.zip(kinds).map(channel).collect());
+    // Of the other layers, one is stored before the picture and one after it.
+    let names = ["R", "G", "B", "A", "AO.R", "AO.G", "AO.B", "Y", "Z", "n.R", "n.G", "n.B"];
+    let names = names.into_iter().take([3, 4, 3, 12][seed as usize % 4]);
+    let channels = AnyChannels::sort(names.zip(kinds.into_iter().cycle()).map(channel).collect());
     let layer = Layer::new((size[0], size[1]), Default::default(), encoding, channels);
     let mut bytes = Cursor::new(Vec::new());
     Image::from_layer(layer).write().non_parallel().to_buffered(&mut bytes).unwrap();
@@ -91,15 +95,16 @@ fn lines(compression: Compression) -> Encoding {
 }
 
 proptest! {
-    #![proptest_config(seeded(if is_exhaustive() { 3000 } else { 300 }))]
+    #![proptest_config(seeded(if is_exhaustive() { 4500 } else { 450 }))]
 
     #[test]
     fn small_blocks_of_any_shape_decode_as_in_exr(
         size in [1..140_usize, 1..70_usize],
         tile in proptest::option::of((1..80_usize, 1..80_usize)),
-        compression in proptest::sample::select(
-            &[Compression::PIZ, Compression::PIZ, Compression::ZIP16, Compression::ZIP1]
-        ),
+        compression in proptest::sample::select(&[
+            Compression::PIZ, Compression::PIZ, Compression::ZIP16, Compression::ZIP1,
+            DWAA, Compression::DWAB(Some(900.0)),
+        ]),
         content in proptest::sample::select(&CONTENTS),
         seed: u64,
     ) {
@@ -115,37 +120,44 @@ fn wide_blocks_decode_as_in_exr() {
     for content in CONTENTS {
         for seed in sweep(0..24, 7) {
             let size = [2000 + 111 * seed as usize, 33 + seed as usize];
-            let bytes = file(size, lines(Compression::PIZ), content, seed);
-            assert!(ours(&bytes).unwrap() == theirs(&bytes), "{content:?}, seed {seed}");
+            for compression in [Compression::PIZ, DWAA] {
+                let bytes = file(size, lines(compression), content, seed);
+                let is_same = ours(&bytes).unwrap() == theirs(&bytes);
+                assert!(is_same, "{compression}, {content:?}, seed {seed}");
+            }
         }
     }
 }
 
-/// PIZ has no checksum, so a changed bit may give other texels.
+/// A Huffman stream has no checksum, so a changed bit may give other texels.
 #[test]
 fn a_changed_wide_block_gives_texels_or_an_error() {
-    let (mut random, mut refusals) = (Random(1), 0);
-    for content in CONTENTS {
-        let whole = file([900, 32], lines(Compression::PIZ), content, 2);
-        for _ in 0..60 {
-            let mut bytes = whole.clone();
-            bytes[whole.len() - 1 - random.below(whole.len() / 2)] ^= 1 << random.below(8);
-            refusals += usize::from(ours(&bytes).is_err());
+    for compression in [Compression::PIZ, DWAA] {
+        let (mut random, mut refusals) = (Random(1), 0);
+        for content in CONTENTS {
+            let whole = file([900, 32], lines(compression), content, 2);
+            for _ in 0..60 {
+                let mut bytes = whole.clone();
+                bytes[whole.len() - 1 - random.below(whole.len() / 2)] ^= 1 << random.below(8);
+                refusals += usize::from(ours(&bytes).is_err());
+            }
         }
+        assert!(refusals > 60, "{compression}: {refusals}");
     }
-    assert!(refusals > 60, "{refusals}");
 }
 
 /// Run with `--ignored` to start the fuzzer off.
 #[test]
 #[ignore = "it writes to fuzz/corpus"]
 fn write_fuzz_seeds() {
-    let folder = in_repository("fuzz/corpus/piz");
-    std::fs::create_dir_all(&folder).unwrap();
-    for (i, content) in CONTENTS.into_iter().enumerate() {
-        for (seed, size) in (0..).zip([[14, 7], [66, 33], [38, 19], [126, 63]]) {
-            let bytes = file(size, lines(Compression::PIZ), content, seed);
-            std::fs::write(folder.join(format!("{i}-{seed}")), bytes).unwrap();
+    for (name, compression) in [("piz", Compression::PIZ), ("dwa", DWAA)] {
+        let folder = in_repository("fuzz/corpus").join(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        for (i, content) in CONTENTS.into_iter().enumerate() {
+            for (seed, size) in (0..).zip([[14, 7], [66, 33], [38, 19], [126, 63]]) {
+                let bytes = file(size, lines(compression), content, seed);
+                std::fs::write(folder.join(format!("{i}-{seed}")), bytes).unwrap();
+            }
         }
     }
 }

@@ -208,7 +208,7 @@ fn separate<const BYTES: usize, const CHANNELS: usize>(
 
 /// A half float, without branches: `half`'s own conversion does not vectorise inside our loops.
 #[inline(always)]
-fn half(bytes: [u8; 2]) -> f32 {
+pub(crate) fn half(bytes: [u8; 2]) -> f32 {
     let bits = u32::from(u16::from_le_bytes(bytes));
     let magnitude = bits & 0x7fff;
     let bias = if magnitude >= 0x7c00 { 224 << 23 } else { 112 << 23 };

@@ -1,6 +1,6 @@
 //! Rectangles of texels, in the form in which they are stored.
 
-mod decode;
+pub(crate) mod decode;
 #[cfg(feature = "image")]
 mod image_crate;
 pub(crate) mod tone;

@@ -4,6 +4,8 @@
 //! fetched through the offset table, so their order in the file does not matter.
 
 mod colour_space;
+mod dwa;
+mod huffman;
 mod layers;
 mod piz;
 mod tile;
@@ -19,13 +21,13 @@ use exr::math::Vec2;
 use exr::meta::MetaData;
 use exr::meta::attribute::{EnvironmentMap, SampleType};
 use exr::meta::header::Header;
-use half::f16;
 
 use self::tile::Tile;
 use super::guard::guard;
 use super::{EXPORT, Elements, rectangles};
 use crate::environment::meaning::Meaning;
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
+use crate::environment::texels::decode::half;
 use crate::environment::texels::{Encoding, Image};
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
@@ -160,13 +162,9 @@ impl<'a> OpenExr<'a> {
         [columns, rows]: [Range<usize>; 2],
     ) -> Result<Stripe<'static>, Fault> {
         let list = &self.header().channels;
-        let types: Vec<_> =
-            self.channels.iter().map(|&channel| list.list[channel].sample_type).collect();
-        let encoding = if types.iter().all(|&ty| ty == SampleType::F16) {
-            Encoding::Half
-        } else {
-            Encoding::Float
-        };
+        let is_half = |&channel: &usize| list.list[channel].sample_type == SampleType::F16;
+        let encoding =
+            if self.channels.iter().all(is_half) { Encoding::Half } else { Encoding::Float };
         let (size, planes) = (encoding.bytes(), self.channels.len());
         let mut bytes = Vec::new();
         for (position, chunk) in chunks {
@@ -175,12 +173,12 @@ impl<'a> OpenExr<'a> {
             let Vec2(left, top) = position;
             let kept = columns.start.max(left)..columns.end.min(left + tile.width);
             for y in rows.start.max(top)..rows.end.min(top + tile.height) {
-                for (plane, (&channel, &stored)) in self.channels.iter().zip(&types).enumerate() {
+                for plane in 0..planes {
                     let run = ((y - rows.start) * planes + plane) * columns.len();
                     let out = &mut bytes[(run + kept.start - columns.start) * size..]
                         [..kept.len() * size];
-                    let skipped = (kept.start - left) * stored.bytes_per_sample();
-                    copy_samples(stored, &tile.run(channel, y - top)[skipped..], encoding, out);
+                    let (stored, samples) = tile.run(plane, [kept.start - left, y - top]);
+                    copy_samples(stored, samples, encoding, out);
                 }
             }
         }
@@ -252,8 +250,8 @@ fn copy_samples(stored: SampleType, samples: &[u8], encoding: Encoding, out: &mu
             out.copy_from_slice(&samples[..out.len()])
         }
         (SampleType::F16, _) => {
-            for (out, &half) in floats.zip(samples.as_chunks().0) {
-                *out = f16::from_le_bytes(half).to_f32().to_le_bytes();
+            for (out, &bytes) in floats.zip(samples.as_chunks().0) {
+                *out = half(bytes).to_le_bytes();
             }
         }
         (SampleType::U32, _) => {

@@ -1,14 +1,15 @@
-//! One block's samples, decompressed. ZIP and PIZ are ours, for speed, and the rest is `exr`'s.
+//! One block's samples, decompressed. ZIP, PIZ and DWA are ours, for speed, and the rest is `exr`'s.
 
 use exr::block::UncompressedBlock;
 use exr::block::chunk::{Chunk, CompressedBlock};
 use exr::compression::Compression;
 use exr::math::Vec2;
 use exr::meta::MetaData;
+use exr::meta::attribute::SampleType;
 use exr::meta::header::Header;
 
 use super::piz::{self, Plane};
-use super::zip;
+use super::{dwa, zip};
 use crate::error::fault::Fault;
 use crate::read::formats::guard::guard;
 
@@ -16,8 +17,9 @@ pub(super) struct Tile {
     pub width: usize,
     pub height: usize,
     arrangement: Arrangement,
-    /// The bytes that the channels before each one take in a texel, and then all of them.
-    channel_starts: Vec<usize>,
+    /// Each wanted channel's type, and the bytes that the channels before it take in a texel.
+    wanted: Vec<(SampleType, usize)>,
+    bytes_a_texel: usize,
 }
 
 enum Arrangement {
@@ -26,6 +28,8 @@ enum Arrangement {
     RowsOfWords(Vec<u16>),
     /// Each channel has all its rows.
     Planes(Vec<u16>),
+    /// Likewise the wanted channels alone, as half floats whatever their type.
+    HalfPlanes(Vec<u16>),
 }
 
 impl Tile {
@@ -61,46 +65,61 @@ impl Tile {
         // A block that would not shrink is stored as it is.
         let compression =
             if stored.len() == length { Compression::Uncompressed } else { header.compression };
-        let arrangement = match compression {
+        let size = [width, height];
+        let ours = match compression {
             Compression::ZIP1 | Compression::ZIP16 => {
-                Arrangement::RowsOfWords(zip::decompress(stored, length / 2)?)
+                Some(Arrangement::RowsOfWords(zip::decompress(stored, length / 2)?))
             }
-            Compression::PIZ => Arrangement::Planes(piz::decompress(
-                stored,
-                [width, height],
-                &planes(header, wanted),
-            )?),
-            _ => {
-                if matches!(compression, Compression::DWAA(_) | Compression::DWAB(_)) {
-                    check_dwa_sizes(stored, bounds.size, header)?;
-                }
-                let block = guard(|| UncompressedBlock::decompress_chunk(chunk, meta, false))??;
-                if block.data.len() != length {
-                    return Err(Fault::damaged("a block has the wrong size"));
-                }
-                Arrangement::RowsOfBytes(block.data)
+            Compression::PIZ => {
+                Some(Arrangement::Planes(piz::decompress(stored, size, &planes(header, wanted))?))
             }
+            Compression::DWAA(_) | Compression::DWAB(_) => {
+                dwa::decompress(stored, size, &header.channels, wanted)?
+                    .map(Arrangement::HalfPlanes)
+            }
+            _ => None,
         };
-        let mut channel_starts = vec![0];
-        for channel in &header.channels.list {
-            channel_starts.push(
-                channel_starts[channel_starts.len() - 1] + channel.sample_type.bytes_per_sample(),
-            );
-        }
-        Ok(Self { width, height, arrangement, channel_starts })
+        let arrangement = match ours {
+            Some(arrangement) => arrangement,
+            None => Arrangement::RowsOfBytes(decompress_in_exr(chunk, meta, length)?),
+        };
+        let channels = Vec::from_iter(header.channels.channels_with_byte_offset());
+        let wanted = wanted.iter().map(|&number| channels[number]);
+        Ok(Self {
+            width,
+            height,
+            arrangement,
+            wanted: wanted.map(|(start, channel)| (channel.sample_type, start)).collect(),
+            bytes_a_texel: header.channels.bytes_per_pixel,
+        })
     }
 
-    /// A channel's samples from the start of row `y`.
-    pub fn run(&self, channel: usize, y: usize) -> &[u8] {
-        let (start, end) = (self.channel_starts[channel], self.channel_starts[channel + 1]);
-        let in_rows = self.width * (y * self.channel_starts[self.channel_starts.len() - 1] + start);
-        match &self.arrangement {
+    /// The type of one of the wanted channels, and its samples along a row from a texel on.
+    pub fn run(&self, plane: usize, [x, y]: [usize; 2]) -> (SampleType, &[u8]) {
+        let (sample_type, start) = match self.arrangement {
+            Arrangement::HalfPlanes(_) => (SampleType::F16, 2 * plane),
+            _ => self.wanted[plane],
+        };
+        let size = sample_type.bytes_per_sample();
+        let in_rows = self.width * (y * self.bytes_a_texel + start);
+        let in_planes = self.width * (self.height * start + y * size);
+        let row = match &self.arrangement {
             Arrangement::RowsOfBytes(bytes) => &bytes[in_rows..],
             Arrangement::RowsOfWords(words) => &bytemuck::cast_slice(words)[in_rows..],
-            Arrangement::Planes(words) => &bytemuck::cast_slice(words)
-                [self.width * (self.height * start + y * (end - start))..],
-        }
+            Arrangement::Planes(words) | Arrangement::HalfPlanes(words) => {
+                &bytemuck::cast_slice(words)[in_planes..]
+            }
+        };
+        (sample_type, &row[x * size..])
     }
+}
+
+fn decompress_in_exr(chunk: Chunk, meta: &MetaData, length: usize) -> Result<Vec<u8>, Fault> {
+    let block = guard(|| UncompressedBlock::decompress_chunk(chunk, meta, false))??;
+    if block.data.len() != length {
+        return Err(Fault::damaged("a block has the wrong size"));
+    }
+    Ok(block.data)
 }
 
 fn planes(header: &Header, wanted: &[usize]) -> Vec<Plane> {
@@ -111,19 +130,4 @@ fn planes(header: &Header, wanted: &[usize]) -> Vec<Plane> {
             is_wanted: wanted.contains(&number),
         })
         .collect()
-}
-
-/// A DWA block starts with a version and ten sizes and counts, which `exr` allocates by unchecked.
-fn check_dwa_sizes(
-    stored: &[u8],
-    Vec2(width, height): Vec2<usize>,
-    header: &Header,
-) -> Result<(), Fault> {
-    // Its squares of 8x8 overhang the block, and run-length coding can double the data.
-    let most = 2 * (width + 8) * (height + 8) * header.channels.bytes_per_pixel + stored.len();
-    let mut sizes = stored.as_chunks().0.iter().take(11).map(|&size| u64::from_le_bytes(size));
-    if sizes.any(|size| size > most as u64) {
-        return Err(Fault::damaged("a DWA block claims more than it can hold"));
-    }
-    Ok(())
 }

@@ -11,14 +11,12 @@
 //!
 //! `exr` decodes this too, but several times more slowly, and the tests hold us to its texels.
 
-mod code;
-mod huffman;
 mod wavelet;
 
 use fearless_simd::dispatch;
 
-use self::code::{ByWord, by_word};
 use self::wavelet::Wavelet;
+use super::huffman::{self, ByWord, by_word};
 use crate::error::fault::Fault;
 use crate::exec::simd::level;
 
@@ -31,17 +29,14 @@ pub(super) struct Plane {
     pub is_wanted: bool,
 }
 
-fn damaged(cause: &str) -> Fault {
-    Fault::damaged(format!("a PIZ block {cause}"))
-}
-
 /// The samples of a block of this size, plane after plane.
 pub(super) fn decompress(
     block: &[u8],
     [width, height]: [usize; 2],
     planes: &[Plane],
 ) -> Result<Vec<u16>, Fault> {
-    let (bitmap, coded) = split(block).ok_or_else(|| damaged("has no valid bitmap"))?;
+    let (bitmap, coded) =
+        split(block).ok_or_else(|| Fault::damaged("a PIZ block has no valid bitmap"))?;
     let (words_by_rank, ranks) = words_in(&bitmap);
     let length_of = |plane: &Plane| width * height * plane.words_a_sample;
     let mut words = huffman::decode(coded, planes.iter().map(length_of).sum())?;

@@ -1,4 +1,4 @@
-//! Decoding one Huffman stream at several places at once.
+//! The Huffman streams of PIZ and DWA, each decoded at several places at once.
 //!
 //! Each code must be measured before the next can be found, which leaves a processor mostly idle.
 //! But a decoder that starts at a wrong bit soon falls into step with the true codes. So scouts
@@ -6,10 +6,12 @@
 //! the true decoder meets its track. A wrong guess costs only time. See Klein and Wiseman,
 //! "Parallel Huffman Decoding with Applications to JPEG Files", The Computer Journal 46(5), 2003.
 
+mod code;
+
 use fearless_simd::{Simd, dispatch};
 
-use super::code::{CODES_A_PEEK, Code, Token, peek};
-use super::damaged;
+pub(super) use self::code::{ByWord, by_word};
+use self::code::{CODES_A_PEEK, Code, Token, peek};
 use crate::error::fault::Fault;
 use crate::exec::simd::{level, prefetch};
 
@@ -35,6 +37,10 @@ struct Follower<'a> {
     position: usize,
     words: Vec<u16>,
     most_words: usize,
+}
+
+fn damaged(cause: &str) -> Fault {
+    Fault::damaged(format!("a block's Huffman stream {cause}"))
 }
 
 /// The `count` words of a stream. Its header is five u32: its first and last symbols, the length

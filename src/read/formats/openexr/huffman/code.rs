@@ -1,4 +1,4 @@
-//! PIZ's canonical Huffman code, whose bits are read from the top of each byte.
+//! The canonical Huffman code, whose bits are read from the top of each byte.
 //!
 //! Each symbol's length takes six bits, and the values from 59 stand for runs of unused symbols.
 //! Longer codes are smaller numbers, and those of one length count up in the order of their
@@ -15,9 +15,9 @@ const PEEKED_BITS: usize = 57;
 const LONGEST: usize = 48;
 
 /// A word for each word, so that looking one up needs no check.
-pub(super) type ByWord = [u16; 1 << 16];
+pub(crate) type ByWord = [u16; 1 << 16];
 
-pub(super) fn by_word() -> Box<ByWord> {
+pub(crate) fn by_word() -> Box<ByWord> {
     bytemuck::zeroed_box()
 }
 
