@@ -2,6 +2,7 @@
 //! `tests/drivers/faulty.rs`.
 
 use std::path::Path;
+use std::process::Output;
 
 use assert_cmd::Command;
 use shproj::gpu::Gpu;
@@ -46,6 +47,34 @@ impl Driver {
         self.under(fault, command(self.0.path(), arguments))
     }
 
+    /// Runs the job with each call of these kinds going wrong in turn. It must give the right answer, or an error
+    /// and none.
+    fn spoil_each_call(&self, job: &str, kinds: &[&str], answer_of: impl Fn(Output) -> Vec<u8>) {
+        let right = answer_of(self.shproj("none", job).output().unwrap());
+        assert!(!right.is_empty());
+        for &kind in kinds {
+            let mut errors = 0;
+            for nth in 1.. {
+                let output = self.shproj(&format!("{kind}:{nth}"), job).output().unwrap();
+                let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
+                let (status, answer) = (output.status.code(), answer_of(output));
+                if !stderr.contains("spoiled") {
+                    break;
+                }
+                // Some calls are wgpu's own, and have no part in the answer. No dispatch is.
+                if status == Some(0) && kind != "dispatch" {
+                    assert!(answer == right, "{kind}:{nth}");
+                    continue;
+                }
+                assert_eq!((status, answer.len()), (Some(1), 0), "{kind}:{nth}: {stderr}");
+                let error = stderr.lines().find(|line| line.starts_with("error: "));
+                assert!(error.unwrap().contains("the GPU failed: "), "{kind}:{nth}: {stderr}");
+                errors += 1;
+            }
+            assert!(errors > 0, "no {kind} fault was tried");
+        }
+    }
+
     /// Runs one of the ignored tests below, in a process that has this driver.
     fn test(&self, fault: &str, name: &str) -> Run {
         let mut test = Command::new(std::env::current_exe().unwrap());
@@ -77,29 +106,8 @@ fn whichever_call_goes_wrong_the_answer_is_right_or_an_error() {
             &job,
         );
 
-        for kind in ["dispatch", "copy", "commands", "submit", "wait", "buffer", "pipeline"] {
-            let mut errors = 0;
-            for nth in 1.. {
-                let output = driver.shproj(&format!("{kind}:{nth}"), &job).output().unwrap();
-                let stderr = String::from_utf8_lossy(&output.stderr);
-                if !stderr.contains("spoiled") {
-                    break;
-                }
-                // Some calls are wgpu's own, and have no part in the answer. No dispatch is.
-                if output.status.success() && kind != "dispatch" {
-                    assert_eq!(output.stdout, right.as_bytes(), "{kind}:{nth}");
-                    continue;
-                }
-                assert_eq!(
-                    (output.status.code(), &output.stdout[..]),
-                    (Some(1), &b""[..]),
-                    "{kind}:{nth}: {stderr}"
-                );
-                assert!(stderr.contains("error: the GPU failed: "), "{kind}:{nth}: {stderr}");
-                errors += 1;
-            }
-            assert!(errors > 0, "no {kind} fault was tried");
-        }
+        let kinds = ["dispatch", "copy", "commands", "submit", "wait", "buffer", "pipeline"];
+        driver.spoil_each_call(&job, &kinds, |output| output.stdout);
     }
 }
 
@@ -131,19 +139,20 @@ fn the_commands_finish_on_the_cpu_and_say_so() {
 #[test]
 fn a_bake_is_whole_or_an_error_and_auto_finishes_it_on_the_cpu() {
     let Some(driver) = Driver::find() else { return };
-    let maps = || std::fs::read(driver.0.path().join("maps/sunrise_specular.ktx2"));
-    let job = "bake @/assets/sunrise.hdr -o maps --size 32 --levels 6";
-    for fault in ["dispatch:1", "dispatch:5", "wait:2", "copy:2"] {
-        let run = finish(&mut driver.shproj(fault, &format!("{job} --backend gpu")), 1);
-        assert_mentions(run.stderr, &["the GPU failed"]);
-        assert!(maps().is_err());
-    }
+    let take_maps = |name: &str| {
+        let folder = driver.0.path().join("maps");
+        let maps = std::fs::read(folder.join(format!("{name}_specular.ktx2")));
+        maps.inspect(|_| std::fs::remove_dir_all(folder).unwrap()).unwrap_or_default()
+    };
+    let job = "bake @/tests/golden/pano.exr -o maps --size 8 --levels 3 --backend gpu";
+    driver.spoil_each_call(job, &["dispatch", "copy", "wait"], |_| take_maps("pano"));
+
     let job = "bake @/assets/sunrise.hdr -o maps";
     let run = finish(&mut driver.shproj("dispatch:1", job), 0);
     assert_mentions(run.stderr, &["the CPU finished the job, because the GPU failed"]);
-    let after_failure = maps().unwrap();
+    let after_failure = take_maps("sunrise");
     finish(&mut driver.shproj("none", &format!("{job} --backend cpu")), 0);
-    assert!(maps().unwrap() == after_failure);
+    assert!(!after_failure.is_empty() && take_maps("sunrise") == after_failure);
 }
 
 #[test]
