@@ -7,8 +7,10 @@ install_packages() {
   fi
   local as_root=()
   [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+  # Scripts that run side by side take turns, since apt refuses a second caller.
+  local apt=(flock tests/debian.sh "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  "${apt[@]}" update
+  "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
 # Makes the virtual environment $1, with the PyPI packages that follow.
