@@ -6,6 +6,7 @@
 mod colour_space;
 mod dwa;
 mod huffman;
+mod joined;
 mod layers;
 mod piz;
 mod tile;
@@ -22,13 +23,13 @@ use exr::meta::MetaData;
 use exr::meta::attribute::{EnvironmentMap, SampleType};
 use exr::meta::header::Header;
 
+use self::joined::Joined;
 use self::tile::Tile;
 use super::guard::guard;
 use super::{EXPORT, Elements, rectangles};
 use crate::environment::meaning::Meaning;
 use crate::environment::stripes::{Footprint, Pending, Stripe, Striped, Stripes};
-use crate::environment::texels::decode::half;
-use crate::environment::texels::{Encoding, Image};
+use crate::environment::texels::Encoding;
 use crate::error::fault::Fault;
 use crate::read::input::{Input, Reader};
 use crate::sphere::layout::Layout;
@@ -165,30 +166,20 @@ impl<'a> OpenExr<'a> {
         let is_half = |&channel: &usize| list.list[channel].sample_type == SampleType::F16;
         let encoding =
             if self.channels.iter().all(is_half) { Encoding::Half } else { Encoding::Float };
-        let (size, planes) = (encoding.bytes(), self.channels.len());
-        let mut bytes = Vec::new();
+        let mut joined =
+            Joined::new([columns.clone(), rows.clone()], self.channels.len(), encoding);
+        let mut side_by_side = Vec::new();
         for (position, chunk) in chunks {
             let tile = Tile::decompress(chunk, &self.meta, self.part, position, &self.channels)?;
-            bytes.resize(rows.len() * planes * columns.len() * size, 0);
-            let Vec2(left, top) = position;
-            let kept = columns.start.max(left)..columns.end.min(left + tile.width);
-            for y in rows.start.max(top)..rows.end.min(top + tile.height) {
-                for plane in 0..planes {
-                    let run = ((y - rows.start) * planes + plane) * columns.len();
-                    let out = &mut bytes[(run + kept.start - columns.start) * size..]
-                        [..kept.len() * size];
-                    let (stored, samples) = tile.run(plane, [kept.start - left, y - top]);
-                    copy_samples(stored, samples, encoding, out);
-                }
+            let ends_row = tile.columns.end >= columns.end;
+            side_by_side.push(tile);
+            if ends_row {
+                joined.add(&std::mem::take(&mut side_by_side));
             }
         }
         let [x, y] = [(0, &columns), (1, &rows)]
             .map(|(axis, range)| (self.visible(axis).0 + range.start as i64) as usize);
-        Ok(Stripe {
-            x,
-            y,
-            image: Image::planar(bytes, [columns.len(), rows.len()], encoding, planes),
-        })
+        Ok(Stripe { x, y, image: joined.into_image() })
     }
 }
 
@@ -240,24 +231,5 @@ fn seek(file: &mut BufReader<Reader>, offset: u64) -> std::io::Result<()> {
     match i32::try_from(i128::from(offset) - i128::from(file.stream_position()?)) {
         Ok(distance) => file.seek_relative(distance.into()),
         Err(_) => file.seek(SeekFrom::Start(offset)).map(drop),
-    }
-}
-
-fn copy_samples(stored: SampleType, samples: &[u8], encoding: Encoding, out: &mut [u8]) {
-    let floats = out.as_chunks_mut::<4>().0.iter_mut();
-    match (stored, encoding) {
-        (SampleType::F16, Encoding::Half) | (SampleType::F32, _) => {
-            out.copy_from_slice(&samples[..out.len()])
-        }
-        (SampleType::F16, _) => {
-            for (out, &bytes) in floats.zip(samples.as_chunks().0) {
-                *out = half(bytes).to_le_bytes();
-            }
-        }
-        (SampleType::U32, _) => {
-            for (out, &integer) in floats.zip(samples.as_chunks().0) {
-                *out = (u32::from_le_bytes(integer) as f32).to_le_bytes();
-            }
-        }
     }
 }

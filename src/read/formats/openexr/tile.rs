@@ -1,5 +1,7 @@
 //! One block's samples, decompressed. ZIP, PIZ and DWA are ours, for speed, and the rest is `exr`'s.
 
+use std::ops::Range;
+
 use exr::block::UncompressedBlock;
 use exr::block::chunk::{Chunk, CompressedBlock};
 use exr::compression::Compression;
@@ -13,21 +15,25 @@ use super::{dwa, zip};
 use crate::error::fault::Fault;
 use crate::read::formats::guard::guard;
 
+/// A half float, or half of another sample.
+pub(super) type Word = [u8; 2];
+
 pub(super) struct Tile {
-    pub width: usize,
-    pub height: usize,
+    /// Its place in the data window.
+    pub columns: Range<usize>,
+    pub rows: Range<usize>,
     arrangement: Arrangement,
-    /// Each wanted channel's type, and the bytes that the channels before it take in a texel.
+    /// Each wanted channel's type, and the words that the channels before it take in a texel.
     wanted: Vec<(SampleType, usize)>,
-    bytes_a_texel: usize,
+    words_a_texel: usize,
 }
 
 enum Arrangement {
     /// Each row has a run for each channel.
     RowsOfBytes(Vec<u8>),
-    RowsOfWords(Vec<u16>),
+    RowsOfWords(zip::Words),
     /// Each channel has all its rows.
-    Planes(Vec<u16>),
+    Planes(piz::Words),
     /// Likewise the wanted channels alone, as half floats whatever their type.
     HalfPlanes(Vec<u16>),
 }
@@ -86,31 +92,48 @@ impl Tile {
         let channels = Vec::from_iter(header.channels.channels_with_byte_offset());
         let wanted = wanted.iter().map(|&number| channels[number]);
         Ok(Self {
-            width,
-            height,
+            columns: position.0..position.0 + width,
+            rows: position.1..position.1 + height,
             arrangement,
-            wanted: wanted.map(|(start, channel)| (channel.sample_type, start)).collect(),
-            bytes_a_texel: header.channels.bytes_per_pixel,
+            wanted: wanted.map(|(start, channel)| (channel.sample_type, start / 2)).collect(),
+            words_a_texel: header.channels.bytes_per_pixel / 2,
         })
     }
 
-    /// The type of one of the wanted channels, and its samples along a row from a texel on.
-    pub fn run(&self, plane: usize, [x, y]: [usize; 2]) -> (SampleType, &[u8]) {
-        let (sample_type, start) = match self.arrangement {
-            Arrangement::HalfPlanes(_) => (SampleType::F16, 2 * plane),
+    /// The type in which one of the wanted channels is given.
+    pub fn sample_type(&self, plane: usize) -> SampleType {
+        self.channel(plane).0
+    }
+
+    fn channel(&self, plane: usize) -> (SampleType, usize) {
+        match self.arrangement {
+            Arrangement::HalfPlanes(_) => (SampleType::F16, plane),
             _ => self.wanted[plane],
-        };
-        let size = sample_type.bytes_per_sample();
-        let in_rows = self.width * (y * self.bytes_a_texel + start);
-        let in_planes = self.width * (self.height * start + y * size);
-        let row = match &self.arrangement {
-            Arrangement::RowsOfBytes(bytes) => &bytes[in_rows..],
-            Arrangement::RowsOfWords(words) => &bytemuck::cast_slice(words)[in_rows..],
-            Arrangement::Planes(words) | Arrangement::HalfPlanes(words) => {
-                &bytemuck::cast_slice(words)[in_planes..]
+        }
+    }
+
+    /// Appends what the tile has of a run of one wanted channel. A decoder's last step is taken
+    /// here, which saves a copy.
+    pub fn append(&self, plane: usize, columns: &Range<usize>, y: usize, out: &mut Vec<Word>) {
+        let (sample_type, before) = self.channel(plane);
+        let (size, width) = (sample_type.bytes_per_sample() / 2, self.columns.len());
+        let y = y - self.rows.start;
+        let row = match self.arrangement {
+            Arrangement::RowsOfBytes(_) | Arrangement::RowsOfWords(_) => {
+                width * (y * self.words_a_texel + before)
             }
+            _ => width * (self.rows.len() * before + y * size),
         };
-        (sample_type, &row[x * size..])
+        let word_at = |x: usize| row + size * x.saturating_sub(self.columns.start).min(width);
+        let run = word_at(columns.start)..word_at(columns.end);
+        match &self.arrangement {
+            Arrangement::RowsOfBytes(bytes) => out.extend_from_slice(&bytes.as_chunks().0[run]),
+            Arrangement::RowsOfWords(words) => out.extend(words.get(run).map(u16::to_le_bytes)),
+            Arrangement::Planes(words) => out.extend(words.get(run).map(u16::to_le_bytes)),
+            Arrangement::HalfPlanes(words) => {
+                out.extend(words[run].iter().map(|word| word.to_le_bytes()))
+            }
+        }
     }
 }
 

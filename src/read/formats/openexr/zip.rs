@@ -1,28 +1,36 @@
 //! ZIP and ZIPS. Before it was deflated, a block's even bytes were put before its odd ones, and
 //! each but the first was replaced by 128 plus its difference from the one before.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, prelude::*, u8x64};
 
 use crate::error::fault::Fault;
 use crate::exec::simd::level;
 use crate::read::formats::guard::guard;
 
-/// The `count` 16-bit words of a block.
-pub(super) fn decompress(block: &[u8], count: usize) -> Result<Vec<u16>, Fault> {
+/// A block's 16-bit words, whose bytes are still apart.
+pub(super) struct Words {
+    bytes: Vec<u8>,
+    count: usize,
+}
+
+impl Words {
+    pub fn get(&self, range: Range<usize>) -> impl Iterator<Item = u16> {
+        let (even, odd) = self.bytes.split_at(self.count);
+        let pairs = even[range.clone()].iter().zip(&odd[range]);
+        pairs.map(|(&low, &high)| u16::from(low) | u16::from(high) << 8)
+    }
+}
+
+pub(super) fn decompress(block: &[u8], count: usize) -> Result<Words, Fault> {
     // The spare room shows a block that inflates to too much.
     let mut bytes = vec![0; (2 * count + 1).next_multiple_of(64)];
     if guard(|| inflate(block, &mut bytes))? != Some(2 * count) {
         return Err(Fault::damaged("a ZIP block does not inflate to its size"));
     }
-    Ok(dispatch!(level(), simd => {
-        add_up(simd, &mut bytes);
-        let (even, odd) = bytes.split_at(count);
-        let mut words = vec![0; count];
-        for ((word, &low), &high) in words.iter_mut().zip(even).zip(odd) {
-            *word = u16::from_le_bytes([low, high]);
-        }
-        words
-    }))
+    dispatch!(level(), simd => add_up(simd, &mut bytes));
+    Ok(Words { bytes, count })
 }
 
 fn inflate(block: &[u8], bytes: &mut [u8]) -> Option<usize> {

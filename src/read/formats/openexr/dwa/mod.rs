@@ -69,7 +69,8 @@ pub(super) fn decompress(
     let mut take = |size: u64| rest.split_off(..size as usize).ok_or_else(too_short);
     take(counts.others_size)?;
     let ac = huffman::decode(take(counts.ac_size)?, counts.ac_count as usize)?;
-    let dc = zip::decompress(take(counts.dc_size)?, counts.dc_count as usize)?;
+    let dc_count = counts.dc_count as usize;
+    let dc = Vec::from_iter(zip::decompress(take(counts.dc_size)?, dc_count)?.get(0..dc_count));
 
     let squares_a_trio = 3 * size[0].div_ceil(SIDE) * size[1].div_ceil(SIDE);
     let dc = dc.chunks_exact(squares_a_trio).nth(trios_before).ok_or_else(too_short)?;

@@ -13,6 +13,8 @@
 
 mod wavelet;
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 
 use self::wavelet::Wavelet;
@@ -29,31 +31,40 @@ pub(super) struct Plane {
     pub is_wanted: bool,
 }
 
-/// The samples of a block of this size, plane after plane.
+/// A block's 16-bit words, plane after plane, which are still to be looked up.
+pub(super) struct Words {
+    ranks: Vec<u16>,
+    by_rank: Box<ByWord>,
+}
+
+impl Words {
+    pub fn get(&self, range: Range<usize>) -> impl Iterator<Item = u16> {
+        let by_rank = &*self.by_rank;
+        self.ranks[range].iter().map(move |&rank| by_rank[usize::from(rank)])
+    }
+}
+
 pub(super) fn decompress(
     block: &[u8],
     [width, height]: [usize; 2],
     planes: &[Plane],
-) -> Result<Vec<u16>, Fault> {
+) -> Result<Words, Fault> {
     let (bitmap, coded) =
         split(block).ok_or_else(|| Fault::damaged("a PIZ block has no valid bitmap"))?;
-    let (words_by_rank, ranks) = words_in(&bitmap);
+    let (by_rank, different) = words_in(&bitmap);
     let length_of = |plane: &Plane| width * height * plane.words_a_sample;
-    let mut words = huffman::decode(coded, planes.iter().map(length_of).sum())?;
+    let mut ranks = huffman::decode(coded, planes.iter().map(length_of).sum())?;
     let mut start = 0;
     for plane in planes {
-        let words = &mut words[start..][..length_of(plane)];
-        start += words.len();
+        let ranks = &mut ranks[start..][..length_of(plane)];
+        start += ranks.len();
         if plane.is_wanted {
             dispatch!(level(), simd => {
-                Wavelet::new(simd, plane.words_a_sample, ranks).undo(words, [width, height]);
+                Wavelet::new(simd, plane.words_a_sample, different).undo(ranks, [width, height]);
             });
-            for word in words {
-                *word = words_by_rank[usize::from(*word)];
-            }
         }
     }
-    Ok(words)
+    Ok(Words { ranks, by_rank })
 }
 
 /// The whole bitmap, and the coded data.
