@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use shproj::glam::DVec3;
-use shproj::{Chart, Error, Kind};
+use shproj::{Chart, Error, Kind, promised_error};
 
 use crate::support::*;
 
@@ -81,50 +81,46 @@ fn large_ordinary_images_are_near_rounding() {
     }
 }
 
-#[test]
-fn a_sun_of_one_texel_holds_anywhere() {
-    let small = [cube(1), cube(2), cube(3), cube(63), cube(65), panorama(126, 63)]
-        .map(|chart| (chart, &[2, 8, 32, 128][..]));
-    let large = [cube(1000), panorama(4000, 2000)].map(|chart| (chart, &[2, 16, 32][..]));
-    let mut cases = Vec::new();
-    for (chart, degrees) in small.into_iter().chain(large) {
-        for place in hard_places(chart) {
-            cases.extend(degrees.iter().map(|&degree| (chart, place, degree)));
-        }
+/// Tries equal suns in one projection, each in the next channel. Among n of them one's error shows
+/// as 1/√n of itself, so they get that much of the promised error.
+fn assert_suns_hold(chart: Chart, places: &[[usize; 3]], degree: usize) {
+    let mut scene = Scene::black(chart);
+    for (number, &place) in places.iter().enumerate() {
+        let sun = (1e6 * chart.solid_angle(0, 0) / chart.solid_angle(place[1], place[2])) as f32;
+        let is_lit = |channel| places.len() == 1 || channel == number % 3;
+        scene = scene.with(place, [0, 1, 2].map(|c| if is_lit(c) { sun } else { 0.0 }));
     }
-    for (chart, place, degree) in sweep(cases, 11) {
-        assert_promise(
-            &fast_backends(),
-            &Scene::black(chart).with(place, SUN).environment(),
-            degree,
-            place,
-        );
+    let expected = reference(&scene.environment(), degree);
+    let tolerance = promised_error(degree) / (places.len() as f64).sqrt();
+    for projector in fast_backends() {
+        let result = projector.project(&scene.environment(), degree).unwrap();
+        assert_close(&result, &expected, tolerance, (projector, chart, degree, places));
     }
 }
 
-/// Each channel has its own sun, so one projection tries three places.
+#[test]
+fn a_sun_of_one_texel_holds_anywhere() {
+    let tiny = [cube(1), cube(2), cube(3)].map(|chart| (chart, 1, &[2, 8, 32, 128][..]));
+    let small =
+        [cube(63), cube(65), panorama(126, 63)].map(|chart| (chart, 3, &[2, 8, 32, 128][..]));
+    let large = [cube(1000), panorama(4000, 2000)].map(|chart| (chart, 3, &[2, 16, 32][..]));
+    let mut cases = Vec::new();
+    for (chart, suns, degrees) in tiny.into_iter().chain(small).chain(large) {
+        for places in hard_places(chart).chunks(suns) {
+            cases.extend(degrees.iter().map(|&degree| (chart, places.to_vec(), degree)));
+        }
+    }
+    for (chart, places, degree) in sweep(cases, 11) {
+        assert_suns_hold(chart, &places, degree);
+    }
+}
+
 #[test]
 fn large_images_hold_at_high_degrees() {
     for (chart, degree) in
         sweep([(cube(1000), 64), (cube(1000), 128), (panorama(2400, 1200), 128)], 3)
     {
-        for places in sweep(hard_places(chart).rchunks(3), 2) {
-            let light = |scene: Scene, channel: usize| {
-                let sun = (1e6 * chart.solid_angle(0, 0)
-                    / chart.solid_angle(places[channel][1], places[channel][2]))
-                    as f32;
-                scene.with(
-                    places[channel],
-                    std::array::from_fn(|c| if c == channel { sun } else { 0.0 }),
-                )
-            };
-            assert_promise(
-                &fast_backends(),
-                &(0..3).fold(Scene::black(chart), light).environment(),
-                degree,
-                places,
-            );
-        }
+        assert_suns_hold(chart, &hard_places(chart), degree);
     }
 }
 
