@@ -31,9 +31,9 @@ pub(super) struct Tile {
 enum Arrangement {
     /// Each row has a run for each channel.
     RowsOfBytes(Vec<u8>),
-    RowsOfWords(zip::Words),
+    RowsOfWords(zip::SplitWords),
     /// Each channel has all its rows.
-    Planes(piz::Words),
+    Planes(piz::RankedWords),
     /// Likewise the wanted channels alone, as half floats whatever their type.
     HalfPlanes(Vec<u16>),
 }

@@ -10,12 +10,12 @@ use crate::exec::simd::level;
 use crate::read::formats::guard::guard;
 
 /// A block's 16-bit words, whose bytes are still apart.
-pub(super) struct Words {
+pub(super) struct SplitWords {
     bytes: Vec<u8>,
     count: usize,
 }
 
-impl Words {
+impl SplitWords {
     pub fn get(&self, range: Range<usize>) -> impl Iterator<Item = u16> {
         let (even, odd) = self.bytes.split_at(self.count);
         let pairs = even[range.clone()].iter().zip(&odd[range]);
@@ -23,14 +23,14 @@ impl Words {
     }
 }
 
-pub(super) fn decompress(block: &[u8], count: usize) -> Result<Words, Fault> {
+pub(super) fn decompress(block: &[u8], count: usize) -> Result<SplitWords, Fault> {
     // The spare room shows a block that inflates to too much.
     let mut bytes = vec![0; (2 * count + 1).next_multiple_of(64)];
     if guard(|| inflate(block, &mut bytes))? != Some(2 * count) {
         return Err(Fault::damaged("a ZIP block does not inflate to its size"));
     }
     dispatch!(level(), simd => add_up(simd, &mut bytes));
-    Ok(Words { bytes, count })
+    Ok(SplitWords { bytes, count })
 }
 
 fn inflate(block: &[u8], bytes: &mut [u8]) -> Option<usize> {

@@ -32,12 +32,12 @@ pub(super) struct Plane {
 }
 
 /// A block's 16-bit words, plane after plane, which are still to be looked up.
-pub(super) struct Words {
+pub(super) struct RankedWords {
     ranks: Vec<u16>,
     by_rank: Box<ByWord>,
 }
 
-impl Words {
+impl RankedWords {
     pub fn get(&self, range: Range<usize>) -> impl Iterator<Item = u16> {
         let by_rank = &*self.by_rank;
         self.ranks[range].iter().map(move |&rank| by_rank[usize::from(rank)])
@@ -48,7 +48,7 @@ pub(super) fn decompress(
     block: &[u8],
     [width, height]: [usize; 2],
     planes: &[Plane],
-) -> Result<Words, Fault> {
+) -> Result<RankedWords, Fault> {
     let (bitmap, coded) =
         split(block).ok_or_else(|| Fault::damaged("a PIZ block has no valid bitmap"))?;
     let (by_rank, different) = words_in(&bitmap);
@@ -64,7 +64,7 @@ pub(super) fn decompress(
             });
         }
     }
-    Ok(Words { ranks, by_rank })
+    Ok(RankedWords { ranks, by_rank })
 }
 
 /// The whole bitmap, and the coded data.
