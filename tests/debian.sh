@@ -17,5 +17,5 @@ install_packages() {
 python_tools() {
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
   [ -x "$1/bin/pip" ] || python3 -m venv "$1"
-  "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+  "$1/bin/pip" install --quiet --no-compile --disable-pip-version-check "${@:2}"
 }
