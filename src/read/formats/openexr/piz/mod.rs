@@ -18,7 +18,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 
 use self::wavelet::Wavelet;
-use super::huffman::{self, ByWord, by_word};
+use super::huffman;
 use crate::error::fault::Fault;
 use crate::exec::simd::level;
 
@@ -34,13 +34,16 @@ pub(super) struct Plane {
 /// A block's 16-bit words, plane after plane, which are still to be looked up.
 pub(super) struct RankedWords {
     ranks: Vec<u16>,
-    by_rank: Box<ByWord>,
+    /// No longer than it must be, since a whole row of small tiles is held at once.
+    by_rank: Vec<u16>,
 }
 
 impl RankedWords {
     pub fn get(&self, range: Range<usize>) -> impl Iterator<Item = u16> {
         let by_rank = &*self.by_rank;
-        self.ranks[range].iter().map(move |&rank| by_rank[usize::from(rank)])
+        self.ranks[range]
+            .iter()
+            .map(move |&rank| by_rank.get(usize::from(rank)).copied().unwrap_or(0))
     }
 }
 
@@ -51,7 +54,7 @@ pub(super) fn decompress(
 ) -> Result<RankedWords, Fault> {
     let (bitmap, coded) =
         split(block).ok_or_else(|| Fault::damaged("a PIZ block has no valid bitmap"))?;
-    let (by_rank, different) = words_in(&bitmap);
+    let by_rank = words_in(&bitmap);
     let length_of = |plane: &Plane| width * height * plane.words_a_sample;
     let mut ranks = huffman::decode(coded, planes.iter().map(length_of).sum())?;
     let mut start = 0;
@@ -60,7 +63,7 @@ pub(super) fn decompress(
         start += ranks.len();
         if plane.is_wanted {
             dispatch!(level(), simd => {
-                Wavelet::new(simd, plane.words_a_sample, different).undo(ranks, [width, height]);
+                Wavelet::new(simd, plane.words_a_sample, by_rank.len()).undo(ranks, [width, height]);
             });
         }
     }
@@ -80,16 +83,15 @@ fn split(block: &[u8]) -> Option<([u8; BITMAP_BYTES], &[u8])> {
     Some((bitmap, rest.get(4..)?))
 }
 
-/// The words that occur, in order, and their number.
-fn words_in(bitmap: &[u8; BITMAP_BYTES]) -> (Box<ByWord>, usize) {
-    let (mut words, mut count) = (by_word(), 0);
+/// The words that occur, in order.
+fn words_in(bitmap: &[u8; BITMAP_BYTES]) -> Vec<u16> {
+    let mut words = Vec::new();
     for (i, &bytes) in bitmap.as_chunks().0.iter().enumerate() {
         let mut bits = u64::from_le_bytes(bytes);
         while bits != 0 {
-            words[count] = 64 * i as u16 + bits.trailing_zeros() as u16;
-            count += 1;
+            words.push(64 * i as u16 + bits.trailing_zeros() as u16);
             bits &= bits - 1;
         }
     }
-    (words, count)
+    words
 }
