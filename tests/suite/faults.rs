@@ -47,8 +47,8 @@ impl Driver {
         self.under(fault, command(self.0.path(), arguments))
     }
 
-    /// Runs the job with each call of these kinds going wrong in turn. It must give the right answer, or an error
-    /// and none.
+    /// Runs the job with each call of these kinds going wrong in turn. It must give the right
+    /// answer, or an error and none.
     fn spoil_each_call(&self, job: &str, kinds: &[&str], answer_of: impl Fn(Output) -> Vec<u8>) {
         let right = answer_of(self.shproj("none", job).output().unwrap());
         assert!(!right.is_empty());

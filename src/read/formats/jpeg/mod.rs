@@ -101,11 +101,11 @@ impl<'a> Jpeg<'a> {
         mut bytes: &mut [u8],
         is_last: bool,
     ) -> Result<(), Fault> {
-        let (mut session, row_bytes) = (decoder.scanline_output(), 3 * self.size[0]);
+        let (mut scanlines, row_bytes) = (decoder.scanline_output(), 3 * self.size[0]);
         while !bytes.is_empty() {
-            match ask(|| session.read_scanlines(bytes, row_bytes))? {
+            match ask(|| scanlines.read_scanlines(bytes, row_bytes))? {
                 ScanlineReadStatus::RowsProcessed { rows }
-                    if session.output_row_bytes() == Some(row_bytes) =>
+                    if scanlines.output_row_bytes() == Some(row_bytes) =>
                 {
                     bytes = &mut bytes[rows * row_bytes..];
                 }
@@ -113,7 +113,7 @@ impl<'a> Jpeg<'a> {
                 _ => return Err(Fault::damaged("it decodes to the wrong size")),
             }
         }
-        if is_last && ask(|| session.finish())? != ScanlineStatus::Complete {
+        if is_last && ask(|| scanlines.finish())? != ScanlineStatus::Complete {
             return Err(Fault::Truncated);
         }
         Ok(())
